@@ -1,0 +1,1 @@
+"""Topic detection and tracking for text streams, on Spark and Delta."""

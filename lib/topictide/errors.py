@@ -1,0 +1,13 @@
+"""Errors that the user can act on. The command line prints them as one line."""
+
+
+class TopictideError(Exception):
+    """A bad setting, input or request. The message names the cause and the remedy."""
+
+    exit_code = 2
+
+
+class BusyError(TopictideError):
+    """Another job holds the output; the same command may succeed later."""
+
+    exit_code = 75  # EX_TEMPFAIL

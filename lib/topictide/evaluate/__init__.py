@@ -1,0 +1,1 @@
+"""Scores, and generated streams to score on."""

@@ -1,0 +1,1 @@
+"""Reads the results, without a JVM."""

@@ -1,0 +1,1 @@
+"""Files, tables and messages to documents and rejects."""

@@ -1,0 +1,1 @@
+"""The jobs. No other package imports pyspark."""

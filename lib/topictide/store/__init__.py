@@ -1,0 +1,1 @@
+"""An output folder: its Delta tables, its settings and its locks."""

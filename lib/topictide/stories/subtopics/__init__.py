@@ -1,0 +1,1 @@
+"""Online LDA inside each story."""

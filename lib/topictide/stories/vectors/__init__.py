@@ -1,0 +1,1 @@
+"""AFTER-Streams and RINO-Streams on numeric vectors."""
