@@ -38,7 +38,9 @@ def _connect(root: str) -> tuple[fs.FileSystem, str]:
     try:
         # Left to find the region, Arrow would ask Amazon about a bucket that is on another server.
         region = os.environ.get("AWS_REGION", "us-east-1" if "AWS_ENDPOINT_URL" in os.environ else "")
-        return fs.FileSystem.from_uri(f"{root}?region={region}" if region and root.startswith("s3:") else root)
+        return fs.FileSystem.from_uri(
+            f"{root}?region={region}" if region and root.startswith("s3:") else root
+        )
     except (OSError, ValueError) as error:
         raise TopictideError(f"cannot reach {root}: {error}") from error
 
