@@ -16,6 +16,6 @@ DOCUMENTS = pa.schema(
 )
 
 # Ingest adds these, so an input column of the same name is kept under another.
-INGEST_COLUMNS = pa.schema([("window_start", TIMESTAMP), ("arrival", pa.int64())])
+INGEST_COLUMNS = pa.schema([("window_start", TIMESTAMP), ("arrival", pa.int64()), ("replaces", pa.int64())])
 
 REJECTS = pa.schema([("source", pa.string()), ("raw", pa.string()), ("reason", pa.string())])

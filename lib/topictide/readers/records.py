@@ -1,0 +1,123 @@
+"""Find the records inside JSON values such as API pages."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from topictide.config import Config
+from topictide.readers.chunks import Chunk, Reject
+from topictide.readers.flatten import Flattener, Record
+from topictide.readers.json_values import to_json
+from topictide.readers.names import Header
+
+Path = tuple[str, ...]
+
+_EVERY_KEY = "*"
+_THREAD_KEYS = ("parent", "replies")  # in a conversation, each holds the same shape again
+_PAGE_KEYS = ("items", "entries", "results", "articles", "posts", "messages", "docs")
+_DEEPEST_PATH = 6
+_EXAMINED = 100  # objects at one path, and paths at one depth
+
+
+def find_path(values: Sequence[Any], config: Config) -> Path | None:
+    """The shallowest path to objects with a time and a text, or failing that to objects with a text."""
+    if config.input.records is not None:
+        return tuple(filter(None, config.input.records.split(".")))
+    roots = _objects(values)
+    flattener = Flattener(config)
+    for test in (Header.is_complete, Header.has_content):
+
+        def fits(objects: list[Record], test: Callable[[Header], bool] = test) -> bool:
+            return any(test(Header(flattener.names(item), config)) for item in objects)
+
+        path = _search(roots, fits)
+        if path is not None:
+            return path
+    return None
+
+
+def _search(roots: list[Record], fits: Callable[[list[Record]], bool]) -> Path | None:
+    if fits(roots):
+        # A lone page may have a title and a date of its own.
+        pages = (key for key in _PAGE_KEYS if len(roots) == 1 and isinstance(roots[0].get(key), list))
+        return next(((key,) for key in pages if fits(_objects(roots[0][key]))), ())
+    level: list[tuple[Path, list[Record]]] = [((), roots)]
+    for _ in range(_DEEPEST_PATH):
+        deeper = []
+        for path, objects in level[:_EXAMINED]:
+            keys = list({key: None for item in objects for key in item})[:_EXAMINED]
+            children = {key: _objects(item.get(key) for item in objects) for key in keys}
+            found = [key for key, held in children.items() if fits(held)]
+            if found:
+                return (*path, found[0] if len(found) == 1 else _EVERY_KEY)
+            deeper += [((*path, key), held) for key, held in children.items() if held]
+        level = deeper
+    return None
+
+
+def _objects(values: Iterable[Any]) -> list[Record]:
+    objects: list[Record] = []
+    for value in values:
+        items = value[:_EXAMINED] if isinstance(value, list) else [value]
+        objects += [item for item in items if isinstance(item, dict)]
+        if len(objects) >= _EXAMINED:
+            break
+    return objects
+
+
+def records_at(value: Any, path: Path) -> Iterator[Any]:
+    """What stands at a path, through lists. Where the path breaks off, the value that lacks it, boxed."""
+    if isinstance(value, list):
+        for item in value:
+            yield from records_at(item, path)
+    elif not path:
+        yield value
+    elif not isinstance(value, dict):
+        yield [value]
+    elif path[0] == _EVERY_KEY:
+        yield from records_at([child for child in value.values() if isinstance(child, dict | list)], path[1:])
+    elif (child := value.get(path[0])) is None:
+        yield [value]
+    else:
+        if len(path) == 1 and isinstance(child, dict):
+            # An envelope around one record often holds its id.
+            child = {key: item for key, item in value.items() if not isinstance(item, dict | list)} | child
+        yield from records_at(child, path[1:])
+        for key in _THREAD_KEYS:
+            if key != path[0] and isinstance(value.get(key), dict | list):
+                yield from records_at(value[key], path)
+
+
+def split_records(
+    values: Iterable[tuple[int, Any]], path: Path, rejects: list[Reject]
+) -> tuple[list[int], list[Record]]:
+    """The records in numbered values, each with its value's number. Whatever else is there is rejected."""
+    rows, records = [], []
+    for row, value in values:
+        for item in (value,) if not path and type(value) is dict else records_at(value, path):
+            if type(item) is dict:
+                rows.append(row)
+                records.append(item)
+            elif type(item) is list:
+                rejects.append(Reject(row, to_json(item[0]), f"no records: nothing at {'.'.join(path)}"))
+            else:
+                rejects.append(Reject(row, to_json(item), "not a JSON object"))
+    return rows, records
+
+
+def record_chunk(
+    rows: Sequence[int],
+    records: Sequence[Record],
+    source: Callable[[int], str],
+    rejects: list[Reject],
+    config: Config,
+) -> Chunk:
+    table = Flattener(config).from_records(records)
+    return Chunk(
+        table,
+        np.array(rows, np.int64),
+        source,
+        lambda indices: [to_json(records[i]) for i in indices],
+        rejects,
+    )
