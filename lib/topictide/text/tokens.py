@@ -2,36 +2,47 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from hashlib import blake2b
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
+
+from topictide.text.buffers import from_buffers, number, string_buffers
+
+# A stored token is its spelling, a tab, its term unless that is the spelling in lower case, and one of these.
+_APART, _ADJACENT = 1, 2
 
 
 @dataclass(frozen=True, eq=False)
 class Tokens:
-    offsets: np.ndarray
-    terms: np.ndarray
-    words: np.ndarray
-    adjacent: np.ndarray
-    vocabulary: pa.StringArray
-    spellings: pa.StringArray
-    muted: np.ndarray
+    """Document i is tokens `offsets[i]:offsets[i + 1]`, in reading order, with repeats and without stop words."""
+
+    offsets: np.ndarray  # int64
+    terms: np.ndarray  # int32 per token, into `vocabulary`
+    words: np.ndarray  # int32 per token, into `spellings`
+    adjacent: np.ndarray  # bool per token: no stop word or punctuation parts it from the one before
+    vocabulary: pa.StringArray  # distinct terms, in no promised order; after `take`, some may be unused
+    spellings: pa.StringArray  # distinct words as written
+    muted: np.ndarray  # bool per document
 
     def __len__(self) -> int:
         return len(self.muted)
 
     @cached_property
     def hashes(self) -> np.ndarray:
-        digests = (blake2b(term.encode(), digest_size=8).digest() for term in self.vocabulary.to_pylist())
-        return np.frombuffer(b"".join(digests), np.uint64).copy()
+        """A uint64 per term of the vocabulary, the same in every batch, process and version."""
+        from topictide.text.scan import hash_strings
+
+        return hash_strings(*string_buffers(self.vocabulary))
 
     def take(self, indices: np.ndarray) -> "Tokens":
+        """The documents at these positions, over the same vocabulary and spellings."""
         indices = np.asarray(indices, np.int64)
-        lengths = np.diff(self.offsets)[indices]
+        starts = self.offsets[:-1][indices]
+        lengths = self.offsets[1:][indices] - starts
         offsets = np.concatenate([[0], np.cumsum(lengths)])
-        at = np.repeat(self.offsets[indices] - offsets[:-1], lengths) + np.arange(offsets[-1])
-        return replace(
+        at = np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
+        taken = replace(
             self,
             offsets=offsets,
             terms=self.terms[at],
@@ -39,32 +50,37 @@ class Tokens:
             adjacent=self.adjacent[at],
             muted=self.muted[indices],
         )
+        vars(taken)["hashes"] = self.hashes  # or every small slice would hash the whole vocabulary
+        return taken
 
-    def to_arrow(self) -> pa.Array:
-        terms, words = self.vocabulary.to_pylist(), self.spellings.to_pylist()
-        rows = zip(self.words.tolist(), self.terms.tolist(), self.adjacent.tolist(), strict=True)
-        flat = [f"{words[w]}\t{terms[t]}\t{a:d}" for w, t, a in rows]
-        return pa.array(
-            [" ".join(flat[a:b]).encode() for a, b in zip(self.offsets, self.offsets[1:])], pa.binary()
-        )
+    def to_arrow(self) -> pa.BinaryArray:
+        """One value a document, which needs no other to be read. A muted document's is a lone tab."""
+        pairs, distinct = number(pa.array(self.words.astype(np.int64) << 32 | self.terms))
+        spellings = self.spellings.take(distinct.to_numpy() >> 32)
+        terms = self.vocabulary.take(distinct.to_numpy() & 0xFFFFFFFF)
+        terms = pc.if_else(pc.equal(terms, pc.ascii_lower(spellings)), "", terms)
+        records = pc.binary_join_element_wise(spellings, "\t", terms, chr(_APART), "")
+        ends, data = string_buffers(records.cast(pa.large_string()).take(pairs))
+        data = data.copy()
+        data[ends[1:][self.adjacent] - 1] = _ADJACENT
+        documents = from_buffers(ends[self.offsets], data).cast(pa.binary())
+        return pc.if_else(self.muted, b"\t", documents) if self.muted.any() else documents
 
     @classmethod
     def from_arrow(cls, array: pa.Array | pa.ChunkedArray) -> "Tokens":
-        return cls.from_lists(
-            [[t.split("\t") for t in row.decode().split(" ") if t] for row in array.to_pylist()]
-        )
-
-    @classmethod
-    def from_lists(cls, documents: list) -> "Tokens":
-        flat = [token for document in documents for token in document]
-        words = pa.array([t[0] for t in flat], pa.string()).dictionary_encode()
-        terms = pa.array([t[1] for t in flat], pa.string()).dictionary_encode()
-        return cls(
-            np.cumsum([0, *map(len, documents)], dtype=np.int64),
-            terms.indices.to_numpy().copy(),
-            words.indices.to_numpy().copy(),
-            np.array([t[2] == "1" for t in flat], np.bool_),
-            terms.dictionary,
-            words.dictionary,
-            np.zeros(len(documents), np.bool_),
-        )
+        array = array.cast(pa.large_binary()).fill_null(b"")
+        if isinstance(array, pa.ChunkedArray):
+            array = array.combine_chunks()
+        muted = pc.binary_length(array).to_numpy() == 1
+        document_offsets, data = string_buffers(pc.if_else(muted, b"", array) if muted.any() else array)
+        data = data[document_offsets[0] : document_offsets[-1]].copy()
+        last_bytes = np.flatnonzero(data <= _ADJACENT)
+        adjacent = data[last_bytes] == _ADJACENT
+        data[last_bytes] = ord("\t")
+        records, distinct = number(from_buffers(np.concatenate([[0], last_bytes + 1]), data))
+        fields = pc.split_pattern(distinct.cast(pa.string()), "\t")
+        spellings, terms = pc.list_element(fields, 0), pc.list_element(fields, 1)
+        terms, vocabulary = number(pc.if_else(pc.equal(terms, ""), pc.ascii_lower(spellings), terms))
+        words, spellings = number(spellings)
+        offsets = np.searchsorted(last_bytes, document_offsets - document_offsets[0])
+        return cls(offsets, terms.take(records), words.take(records), adjacent, vocabulary, spellings, muted)
