@@ -6,13 +6,16 @@ other than Latin is treated by its script, and English stop words go from every 
 
 import re
 import unicodedata
-from collections import defaultdict
-from functools import cache, lru_cache
+from collections.abc import Iterable
+from functools import cache, lru_cache, reduce
+from itertools import repeat
+from operator import or_
 from typing import NamedTuple
 
+import numpy as np
 import Stemmer
 
-from topictide.text.stop_words import ENGLISH, NAMES, stop_words
+from topictide.text.stop_words import ENGLISH, NAMES, stop_words, word_set
 
 
 class Language(NamedTuple):
@@ -88,33 +91,27 @@ _SCRIPT_STEMMERS = {
     "ARMENIAN": "armenian",
     "TAMIL": "tamil",
 }
-_NOT_ONLY_ENGLISH = frozenset(["am", "an", "as", "come", "do", "im", "in", "me", "no", "on", "per", "so", "was", "will", "amp", "rt", "via"])
+_NOT_ONLY_ENGLISH = word_set("am an as come do im in me no on per so was will amp rt via")
 _SHORTEST_OWN_STEM = 5  # shorter ones are other words: Italian rules make "cub" of "Cuba" and "gaz" of "Gaza"
+_INNER_PUNCTUATION = re.compile("['’.#-]")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _KOREAN_PARTICLE = re.compile("(?<=..)(?:에서|으로|에게|까지|부터|[은는이가을를의에와과로])$")
 
 
-def fold(word: str) -> str:
-    return word.casefold().replace("'", "").replace("’", "").replace("-", "").replace(".", "").lstrip("#")
+def stop_languages(words: list[str]) -> np.ndarray:
+    """For each word, the languages in which it is dropped."""
+    dropped = _look_up(_stop_table(), words)
+    dropped[[n for n, word in enumerate(words) if len(word) < 2 or word[-1] == "'"]] = EVERY_LANGUAGE
+    return dropped
 
 
-def stop_languages(word: str) -> int:
-    """The languages in which a word is dropped."""
-    if word in NAMES:
-        return 0
-    if len(word) < 2 or word[-1] == "'":
-        return EVERY_LANGUAGE
-    return _stop_table().get(word.casefold(), 0)
-
-
-def votes(word: str) -> int:
-    """The languages that a word is evidence of."""
-    marked = _marker_table().get(word.lower(), 0) if word not in NAMES else 0
-    if marked or word.isascii() or not word.islower():
-        return marked
-    return sum(
-        1 << n for n, language in enumerate(LANGUAGES) if any(map(word.__contains__, language.letters))
-    )
+def votes(words: list[str]) -> np.ndarray:
+    """For each word, the languages that it is evidence of."""
+    found = _look_up(_marker_table(), words)
+    for n in np.flatnonzero(~np.fromiter(map(str.isascii, words), np.bool_, len(words)) & (found == 0)):
+        if words[n].islower():
+            found[n] = reduce(or_, map(_letter_table().get, words[n], repeat(0)))
+    return found
 
 
 def own_stemmer(elected: int) -> str | None:
@@ -122,33 +119,47 @@ def own_stemmer(elected: int) -> str | None:
     return LANGUAGES[elected.bit_length() - 1].stemmer if elected.bit_count() == 1 else None
 
 
-def default_term(word: str) -> str:
-    """A word's term in English, in the languages that share its stemmer, and in a document that gives no clue."""
-    key = fold(word)
-    return _stemmer("english").stemWord(key) if key.isascii() else _term_by_script(key)
+def default_terms(words: list[str]) -> list[str]:
+    """The terms in English, in the languages that share its stemmer, and where a document gives no clue."""
+    stem = _stemmer("english").stemWord
+    return [
+        stem(word.lower()) if word.isascii() and word.isalnum() else _term_by_script(word) for word in words
+    ]
 
 
-def own_term(word: str, stemmer: str) -> str:
-    """A word's term in a language with a stemmer of its own."""
-    key = fold(word)
-    if _script(key) == "LATIN" and len(stem := _stemmer(stemmer).stemWord(key)) >= _SHORTEST_OWN_STEM:
-        return _without_accents(stem)
-    return default_term(word)
+def own_terms(words: list[str], stemmer: str) -> list[str]:
+    """The terms in a language with a stemmer of its own."""
+    stems = _stemmer(stemmer).stemWords(list(map(_fold, words)))
+    return [
+        _without_accents(stem) if len(stem) >= _SHORTEST_OWN_STEM and _script(stem) == "LATIN" else default
+        for stem, default in zip(stems, default_terms(words), strict=True)
+    ]
 
 
-def possible_terms(word: str) -> set[str]:
-    """The terms that a word becomes in one language or another."""
-    return {default_term(word), *(own_term(word, each.stemmer) for each in LANGUAGES if each.stemmer)}
+def possible_terms(words: list[str]) -> list[set[str]]:
+    """For each word, the terms that it becomes in one language or another."""
+    own = (own_terms(words, language.stemmer) for language in LANGUAGES if language.stemmer)
+    return list(map(set, zip(default_terms(words), *own, strict=True)))
+
+
+def _look_up(table: dict[str, int], words: list[str]) -> np.ndarray:
+    keys = [word if word in NAMES else word.casefold() for word in words]
+    return np.fromiter(map(table.get, keys, repeat(0)), np.int64, len(words))
+
+
+def _fold(word: str) -> str:
+    return _INNER_PUNCTUATION.sub("", word.casefold())
 
 
 @lru_cache(maxsize=1 << 16)
-def _term_by_script(key: str) -> str:
+def _term_by_script(word: str) -> str:
+    key = _fold(word)
     script = _script(key)
     if script == "LATIN":
         return _stemmer("english").stemWord(_without_accents(key)) or key
     if script == "HANGUL":
         return _KOREAN_PARTICLE.sub("", key)
-    return (script in _SCRIPT_STEMMERS and _stemmer(_SCRIPT_STEMMERS[script]).stemWord(key)) or key
+    return script in _SCRIPT_STEMMERS and _stemmer(_SCRIPT_STEMMERS[script]).stemWord(key) or key
 
 
 def _script(key: str) -> str:
@@ -166,18 +177,25 @@ def _stemmer(name: str) -> Stemmer.Stemmer:
 
 @cache
 def _stop_table() -> dict[str, int]:
-    table: dict[str, int] = defaultdict(int)
-    for n, language in enumerate(LANGUAGES[1:], 1):
-        for word in stop_words(language.code).union(language.markers.split()):
-            table[word] |= 1 << n
+    own = (stop_words(language.code) | word_set(language.markers) for language in LANGUAGES[1:])
     by_script = (word for code in _SCRIPT_STOP_WORDS for word in stop_words(code) if not word.isascii())
-    return table | dict.fromkeys([*ENGLISH, *by_script], EVERY_LANGUAGE)
+    return _table(ENGLISH, own) | dict.fromkeys([*ENGLISH, *by_script], EVERY_LANGUAGE)
 
 
 @cache
 def _marker_table() -> dict[str, int]:
-    table = defaultdict(int, dict.fromkeys(ENGLISH - _NOT_ONLY_ENGLISH, 1))
-    for n, language in enumerate(LANGUAGES):
-        for word in language.markers.split():
-            table[word] |= 1 << n
+    return _table(ENGLISH - _NOT_ONLY_ENGLISH, (language.markers.split() for language in LANGUAGES[1:]))
+
+
+@cache
+def _letter_table() -> dict[str, int]:
+    return _table("", (language.letters for language in LANGUAGES[1:]))
+
+
+def _table(english: Iterable[str], others: Iterable[Iterable[str]]) -> dict[str, int]:
+    """For each entry, the languages that list it."""
+    table: dict[str, int] = {}
+    for n, entries in enumerate([english, *others]):
+        for entry in entries:
+            table[entry] = table.get(entry, 0) | 1 << n
     return table

@@ -6,9 +6,12 @@ import numpy as np
 
 from topictide.jit import kernel
 
-_SPACE, _NEWLINE = b" \n"
+_SPACE, _NEWLINE, _APOSTROPHE, _S = b" \n's"
 _OPENING = np.isin(np.arange(256), list(b'(",'))
 _CLOSING = np.isin(np.arange(256), list(b')",.:;!?'))
+_CURLY_QUOTE = tuple(
+    "’".encode()
+)  # the last bytes of ‘ ’ ‚ ‛ “ ” run from one below this one's to four above
 
 
 class Chunks(NamedTuple):
@@ -30,51 +33,102 @@ class Lexicon(NamedTuple):
     capitalised: np.ndarray
 
 
+@kernel(inline="always")
+def _hash(data: np.ndarray, start: int, end: int) -> np.uint64:
+    """FNV-1a, mixed so that any bits serve as a bucket. Stored state depends on these values."""
+    value = np.uint64(0xCBF29CE484222325)
+    for at in range(start, end):
+        value = (value ^ np.uint64(data[np.uint64(at)])) * np.uint64(0x100000001B3)
+    value = (value ^ (value >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
+    return value ^ (value >> np.uint64(29))
+
+
 @kernel
 def hash_strings(offsets: np.ndarray, data: np.ndarray) -> np.ndarray:
-    """FNV-1a, mixed so that any bits serve as a bucket. Stored state depends on these values."""
     hashes = np.empty(len(offsets) - 1, np.uint64)
     for index in range(len(hashes)):
-        value = np.uint64(0xCBF29CE484222325)
-        for at in range(offsets[index], offsets[index + 1]):
-            value = (value ^ np.uint64(data[at])) * np.uint64(0x100000001B3)
-        value = (value ^ (value >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
-        hashes[index] = value ^ (value >> np.uint64(29))
+        hashes[index] = _hash(data, offsets[index], offsets[index + 1])
     return hashes
 
 
 @kernel
-def cut_at_spaces(offsets: np.ndarray, data: np.ndarray) -> tuple[np.ndarray, ...]:
-    """Each document's offset among the chunks, their `after_break`, and their own offsets and bytes.
+def _is_curly_quote(first: int, second: int, third: int) -> bool:
+    return first == _CURLY_QUOTE[0] and second == _CURLY_QUOTE[1] and -1 <= third - _CURLY_QUOTE[2] <= 4
 
-    Plain punctuation is trimmed from a chunk's ends, which leaves most chunks a bare word.
-    """
+
+@kernel(inline="always")
+def _trim(data: np.ndarray, start: int, end: int) -> tuple[int, int]:
+    """A run without the punctuation around it or a final 's, which leaves most runs a bare word."""
+    while start < end and _OPENING[data[start]]:
+        start += 1
+    if end - start >= 3 and _is_curly_quote(data[start], data[start + 1], data[start + 2]):
+        start += 3
+    if end - start >= 3 and _is_curly_quote(data[end - 3], data[end - 2], data[end - 1]):
+        end -= 3
+    while start < end and _CLOSING[data[end - 1]]:
+        end -= 1
+    if end - start >= 5 and data[end - 1] == _S:
+        if data[end - 2] == _APOSTROPHE:
+            end -= 2
+        elif (data[end - 4], data[end - 3], data[end - 2]) == _CURLY_QUOTE:
+            end -= 4
+    return start, end
+
+
+@kernel
+def _spread(hashes: np.ndarray, size: int) -> np.ndarray:
+    """An open-addressed table of the positions of distinct hashes."""
+    table = np.full(size, -1, np.int32)
+    for index in range(len(hashes)):
+        slot = hashes[index] & (size - 1)
+        while table[slot] >= 0:
+            slot = (slot + 1) & (size - 1)
+        table[slot] = index
+    return table
+
+
+@kernel
+def cut_at_spaces(offsets: np.ndarray, data: np.ndarray) -> tuple[Chunks, np.ndarray, np.ndarray]:
+    """The chunks, and the offsets and bytes of the distinct ones. Chunks with one 64-bit hash count as equal."""
     documents, size = len(offsets) - 1, offsets[-1] - offsets[0]
-    most = (size + documents) // 2 + 1
-    document_offsets = np.empty(documents + 1, np.int64)
+    most = (size + documents) // 2 + 1  # pages that are never written cost nothing
+    chunk_offsets, numbers = np.empty(documents + 1, np.int64), np.empty(most, np.int32)
     after_break = np.empty(most, np.bool_)
-    text_offsets = np.empty(most + 1, np.int64)
-    text = np.empty(size, np.uint8)
-    document_offsets[0] = text_offsets[0] = count = used = 0
+    hashes, text_offsets, text = (
+        np.empty(most, np.int64),
+        np.empty(most + 1, np.int64),
+        np.empty(size, np.uint8),
+    )
+    table = _spread(hashes[:0], 16)
+    chunk_offsets[0] = text_offsets[0] = count = distinct = 0
     for document in range(documents):
-        at, end, broken = offsets[document], offsets[document + 1], True
-        while at < end:
-            if data[at] <= _SPACE or _OPENING[data[at]]:
-                broken |= data[at] == _NEWLINE or data[at] > _SPACE
+        at, last, broken = offsets[document], offsets[document + 1], True
+        while 2 * distinct + last - at >= len(table):  # room for as many chunks as the document can have
+            table = _spread(hashes[:distinct], 4 * len(table))
+        while at < last:
+            first = at
+            while at < last and data[np.uint64(at)] > _SPACE:
                 at += 1
-                continue
-            after_break[count], broken = broken, False
-            while at < end and data[at] > _SPACE:
-                text[used] = data[at]
-                used += 1
-                at += 1
-            while used > text_offsets[count] and _CLOSING[text[used - 1]]:
-                used -= 1
-                broken = True
-            count += 1
-            text_offsets[count] = used
-        document_offsets[document + 1] = count
-    return document_offsets, after_break[:count], text_offsets[: count + 1], text[:used]
+            if at > first:
+                start, end = _trim(data, first, at)
+                key = np.int64(_hash(data, start, end))
+                slot = key & (len(table) - 1)
+                while table[slot] >= 0 and hashes[table[slot]] != key:
+                    slot = (slot + 1) & (len(table) - 1)
+                if table[slot] < 0:
+                    table[slot], hashes[distinct] = distinct, key
+                    for byte in range(end - start):
+                        text[text_offsets[distinct] + byte] = data[start + byte]
+                    text_offsets[distinct + 1] = text_offsets[distinct] + end - start
+                    distinct += 1
+                numbers[count], after_break[count] = table[slot], broken or start > first
+                broken = end < at
+                count += 1
+            broken |= at < last and data[at] == _NEWLINE
+            at += 1
+        chunk_offsets[document + 1] = count
+    chunks = Chunks(chunk_offsets, numbers[:count], after_break[:count])
+    return chunks, text_offsets[: distinct + 1], text[: text_offsets[distinct]]
 
 
 @kernel

@@ -1,13 +1,13 @@
 """Text to tokens. Compiled loops handle every occurrence of a word, and Python sees each distinct word once."""
 
 from functools import lru_cache
-from itertools import chain
-from typing import TYPE_CHECKING
+from itertools import chain, compress
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from topictide.columns import STRINGS
 from topictide.text import languages
 from topictide.text.buffers import from_buffers, in_use, number, string_buffers
 from topictide.text.markup import spaced, spaced_texts
@@ -15,19 +15,26 @@ from topictide.text.settings import TextSettings
 from topictide.text.tokens import Tokens
 from topictide.text.words import LONGEST_WORD, split_words
 
-if TYPE_CHECKING:
-    from topictide.text.scan import Lexicon
-
 
 def tokenize(texts: pa.Array | pa.ChunkedArray, settings: TextSettings) -> Tokens:
     """The tokens of each text, which never depend on the other texts."""
     from topictide.text import scan  # numba takes a while to load, and searching needs none
 
     texts = spaced_texts(texts)
-    document_offsets, after_break, *chunk_text = scan.cut_at_spaces(*string_buffers(texts))
-    numbers, distinct_chunks = number(from_buffers(*chunk_text))
-    chunks = scan.Chunks(document_offsets, numbers, after_break)
-    lexicon, spellings, default_terms = _read_chunks(distinct_chunks, settings)
+    chunks, distinct_offsets, distinct_bytes = scan.cut_at_spaces(*string_buffers(texts))
+
+    starts, ends, pieces = _split_chunks(from_buffers(distinct_offsets, distinct_bytes).cast(pa.string()))
+    piece_words, spellings = number(pieces)
+    written = spellings.to_pylist()
+    default_terms = languages.default_terms(written)
+    lexicon = scan.Lexicon(
+        starts,
+        ends,
+        piece_words,
+        _stop_languages(written, default_terms, settings),
+        languages.votes(written),
+        ~pc.utf8_is_lower(spellings).to_numpy(zero_copy_only=False),
+    )
 
     elected = scan.elect_languages(chunks, lexicon)
     muted = _muted(texts, settings.mute)
@@ -39,42 +46,36 @@ def tokenize(texts: pa.Array | pa.ChunkedArray, settings: TextSettings) -> Token
 
 def search_words(phrase: str, settings: TextSettings) -> list[str]:
     """The words of a phrase that a document would keep, as written."""
-    unwanted = _unwanted_terms(settings.stop_words)
-    return [
-        word
-        for word in split_words(spaced(phrase))
-        if languages.stop_languages(word) != languages.EVERY_LANGUAGE
-        and languages.default_term(word) not in unwanted
-    ]
+    words = split_words(spaced(phrase))
+    dropped = _stop_languages(words, languages.default_terms(words), settings)
+    return list(compress(words, dropped != languages.EVERY_LANGUAGE))
 
 
 def search_terms(phrase: str, settings: TextSettings) -> list[set[str]]:
     """For each of `search_words`, the terms that it may have become in a document of any language."""
-    return [languages.possible_terms(word) for word in search_words(phrase, settings)]
+    return languages.possible_terms(search_words(phrase, settings))
 
 
-def _read_chunks(chunks: pa.Array, settings: TextSettings) -> tuple["Lexicon", pa.StringArray, list[str]]:
-    """The lexicon, and the spelling and default term of each of its words."""
-    from topictide.text.scan import Lexicon
+def _split_chunks(chunks: pa.StringArray) -> tuple[np.ndarray, np.ndarray, pa.StringArray]:
+    """Where each chunk's words start and end, and the words. Arrow splits the plain chunks, which are most."""
+    is_plain = pc.and_(
+        pc.ascii_is_alpha(pc.replace_substring(chunks, "-", "")),
+        pc.less_equal(pc.binary_length(chunks), LONGEST_WORD),
+    ).to_numpy(zero_copy_only=False)
+    order = np.argsort(~is_plain, kind="stable")
+    chunks, plain_count = chunks.take(order), np.count_nonzero(is_plain)
+    others = pa.array(map(split_words, chunks[plain_count:].to_pylist()), STRINGS)
+    split = pa.concat_arrays([pc.split_pattern(chunks[:plain_count], "-"), others])
+    starts, ends = np.empty_like(order), np.empty_like(order)
+    starts[order], ends[order] = split.offsets[:-1], split.offsets[1:]
+    return starts, ends, split.values
 
-    bare = pc.and_(pc.ascii_is_alpha(chunks), pc.less_equal(pc.binary_length(chunks), LONGEST_WORD))
-    others = np.flatnonzero(~bare.to_numpy(zero_copy_only=False))
-    split = list(map(split_words, chunks.take(others).to_pylist()))
-    pieces = pa.array(list(chain.from_iterable(split)), pa.string())
-    words, spellings = number(pa.concat_arrays([pc.if_else(bare, chunks, "").cast(pa.string()), pieces]))
-    lengths = np.fromiter(map(len, split), np.int64, len(split))
-    starts, ends = np.arange(len(chunks)), np.arange(len(chunks)) + 1
-    ends[others] = len(chunks) + np.cumsum(lengths)
-    starts[others] = ends[others] - lengths
 
-    written = spellings.to_pylist()
-    terms = list(map(languages.default_term, written))
-    stop_languages = np.fromiter(map(languages.stop_languages, written), np.int64, len(written))
+def _stop_languages(words: list[str], terms: list[str], settings: TextSettings) -> np.ndarray:
+    dropped = languages.stop_languages(words)
     if unwanted := _unwanted_terms(settings.stop_words):
-        stop_languages[np.fromiter(map(unwanted.__contains__, terms), np.bool_)] = languages.EVERY_LANGUAGE
-    votes = np.fromiter(map(languages.votes, written), np.int64, len(written))
-    capitalised = ~pc.utf8_is_lower(spellings).to_numpy(zero_copy_only=False)
-    return Lexicon(starts, ends, words, stop_languages, votes, capitalised), spellings, terms
+        dropped[np.fromiter(map(unwanted.__contains__, terms), np.bool_)] = languages.EVERY_LANGUAGE
+    return dropped
 
 
 def _stem(
@@ -87,7 +88,7 @@ def _stem(
             chosen = np.repeat(elected == winners, np.diff(offsets))
             used, positions = in_use(words[chosen], len(spellings))
             slots[chosen] = len(terms) + positions
-            terms += [languages.own_term(word, stemmer) for word in spellings.take(used).to_pylist()]
+            terms += languages.own_terms(spellings.take(used).to_pylist(), stemmer)
     used, slots = in_use(slots, len(terms))
     numbers, vocabulary = number(pa.array(terms, pa.string()).take(used))
     return numbers.take(slots), vocabulary
@@ -97,7 +98,7 @@ def _stem(
 def _unwanted_terms(stop_words: tuple[str, ...]) -> frozenset[str]:
     """A hashtag that is a stop word takes the words that it is made of with it."""
     words = chain(stop_words, *(split_words(spaced(entry)) for entry in stop_words))
-    return frozenset(map(languages.default_term, words))
+    return frozenset(languages.default_terms(list(words)))
 
 
 def _muted(texts: pa.Array, phrases: tuple[str, ...]) -> np.ndarray:

@@ -5,6 +5,8 @@ import unicodedata
 
 import regex
 
+from topictide.text.stop_words import word_set
+
 BREAK = ""  # stands for whatever was left out, so that no phrase runs across it
 LONGEST_WORD = 64
 
@@ -30,8 +32,8 @@ _HASHTAG_PART = regex.compile(
     r"\p{Lu}++(?![\p{Ll}\p{M}])|\p{Lu}+(?=\p{Lu}\p{Ll})|\p{L}[\p{Ll}\p{Lo}\p{M}]*+|\d++"
 )
 _APOSTROPHE = re.compile("['’]")
-_CLITICS = frozenset({"s", "d", "m", "ll", "re", "ve"})
-_ELIDED = frozenset(["c", "d", "j", "l", "m", "n", "s", "t", "qu", "jusqu", "lorsqu", "puisqu", "un", "all", "dall", "dell", "nell", "sull", "quest"])
+_CLITICS = word_set("s d m ll re ve")
+_ELIDED = word_set("c d j l m n s t qu jusqu lorsqu puisqu un all dall dell nell sull quest")
 # A count, a year, an ordinal or a measure. Three digits that are not round more often name something: 737, 911.
 _QUANTITY = re.compile(
     r"(?![1-9]\d[1-9]$)\d+(?:st|nd|rd|th|s|am|pm|k|m|km|kg|ft|mph|bn|h|e|er)?", re.IGNORECASE
@@ -43,6 +45,8 @@ def split_words(text: str) -> list[str]:
     """The words of plain text in order, with BREAK for punctuation. An elided article ends in an apostrophe."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", _SYMBOL.sub(",", text.replace("´", "'"))))
+    if text.isalpha():
+        return [_checked(text)]
     words: list[str] = []
     for hashtag, abbreviation, word, hyphen in _PIECES.findall(text):
         if word:
@@ -53,11 +57,11 @@ def split_words(text: str) -> list[str]:
             words.append(abbreviation + ".")
         elif not hyphen:
             words.append(BREAK)
-    return [word if word.isalpha() and len(word) <= LONGEST_WORD else _checked(word) for word in words]
+    return list(map(_checked, words))
 
 
 def _checked(word: str) -> str:
-    return BREAK if len(word) > LONGEST_WORD or _QUANTITY.fullmatch(word) else word
+    return BREAK if len(word) > LONGEST_WORD or (word[:1].isdigit() and _QUANTITY.fullmatch(word)) else word
 
 
 def _split_apostrophe(word: str) -> list[str]:
@@ -66,7 +70,7 @@ def _split_apostrophe(word: str) -> list[str]:
     head, *tail = _APOSTROPHE.split(word)
     if tail[0].lower() == "t":  # don't, won't
         return [BREAK]
-    if (len(tail[-1]) <= 2 and len(head) > 1 and head.lower() not in _ELIDED) or tail[-1].lower() in _CLITICS:
+    if len(tail[-1]) <= 2 and len(head) > 1 and head.lower() not in _ELIDED or tail[-1].lower() in _CLITICS:
         return [word[: -len(tail[-1]) - 1], BREAK]
     if head.lower() in _ELIDED:
         return [head + "'", word[len(head) + 1 :]]
