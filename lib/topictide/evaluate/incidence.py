@@ -1,11 +1,13 @@
 """Tables to the sparse 0/1 matrices and integer codes that the scores work on."""
 
+from typing import TypeAlias
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-Column = pa.Array | pa.ChunkedArray | np.ndarray
+Column: TypeAlias = pa.Array | pa.ChunkedArray | np.ndarray
 
 
 def as_array(column: Column) -> pa.Array:
@@ -57,3 +59,7 @@ def sample_rows(rows: np.ndarray, limit: int | None) -> np.ndarray:
     if limit is None or len(rows) <= limit:
         return rows
     return np.sort(np.random.default_rng(0).choice(rows, limit, replace=False))
+
+
+def largest_groups(members: sparse.csr_array, count: int) -> np.ndarray:
+    return np.argsort(-members.sum(axis=0), kind="stable")[:count]

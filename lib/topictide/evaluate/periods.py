@@ -1,14 +1,26 @@
 """The thesis's scores along a stream (3.3.2.3): taken on each tenth of it, then averaged."""
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from scipy import sparse
 from sklearn import metrics
 
 from topictide.evaluate.incidence import Column, codes
-from topictide.evaluate.scores import labelled_partitions
+from topictide.evaluate.scores import after_merges, average, labelled_partitions
 
 PERIODS = 10
-NAMES = ("v_measure", "fowlkes_mallows", "recall", "f1")
+
+
+def stories_by_period(
+    story_ids: pa.ChunkedArray, timestamps: pa.ChunkedArray, story_events: pa.Table
+) -> pa.ChunkedArray:
+    """Each document's story as it stood at the end of its tenth, which no later merge has changed."""
+    chunks = []
+    for rows in filter(len, np.array_split(np.arange(len(story_ids)), PERIODS)):
+        so_far = story_events.filter(pc.field("timestamp") <= pc.max(timestamps[: rows[-1] + 1]))
+        chunks += after_merges(story_ids.take(rows), so_far).chunks
+    return pa.chunked_array(chunks, story_ids.type)
 
 
 def period_scores(stories: Column, labels: Column) -> list[dict[str, float]]:
@@ -24,8 +36,7 @@ def period_scores(stories: Column, labels: Column) -> list[dict[str, float]]:
 
 def stream_scores(stories: Column, labels: Column) -> dict[str, float]:
     """The mean of `period_scores` over the tenths that have labels."""
-    periods = [period for period in period_scores(stories, labels) if period]
-    return {name: float(np.mean([period[name] for period in periods])) for name in NAMES if periods}
+    return average(period_scores(stories, labels))
 
 
 def _score_period(truth: np.ndarray, found: np.ndarray) -> dict[str, float]:

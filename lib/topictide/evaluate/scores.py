@@ -1,9 +1,12 @@
 """How well stories, topics and links agree with labels. A score that is undefined is NaN."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from scipy import sparse
 from sklearn import metrics
 from sklearn.preprocessing import normalize
@@ -16,11 +19,11 @@ from topictide.evaluate.incidence import (
     positions,
     sample_rows,
 )
-from topictide.evaluate.merges import resolve_merges
+from topictide.explore.stories import follow, resolve
 
 SMALLEST_GROUP = 5  # documents, for a story to be counted or a label to be looked for
 RIGHT_LINK_COSINE = 0.5
-PRECISION_BLOCK = 1000  # documents compared with all their topic-mates at a time
+PAIRS_AT_ONCE = 20_000_000  # bounds the memory of comparing documents
 
 
 class StoryScores(NamedTuple):
@@ -54,8 +57,22 @@ class LinkScores(NamedTuple):
     links_per_topic: float
 
 
+class PairCounts(NamedTuple):
+    """For each document, how many of the `others` share a group with it, a label, or both."""
+
+    grouped: np.ndarray
+    alike: np.ndarray
+    both: np.ndarray
+    others: int
+
+
 def mean(values: np.ndarray) -> float:
     return float(values.mean()) if len(values) else np.nan
+
+
+def average(runs: Sequence[dict[str, float]]) -> dict[str, float]:
+    """Each score's mean over the runs that define it."""
+    return pd.DataFrame(runs).mean().to_dict()
 
 
 def labelled_partitions(stories: Column, labels: Column) -> tuple[np.ndarray, np.ndarray]:
@@ -87,10 +104,19 @@ def story_scores(stories: Column, labels: Column) -> StoryScores:
     )
 
 
-def final_stories(doc_ids: Column, story_documents: pa.Table, story_events: pa.Table) -> pa.ChunkedArray:
-    """Each document's story after all merges; null if it has none."""
+def first_stories(doc_ids: Column, story_documents: pa.Table) -> pa.ChunkedArray:
+    """Each document's story as on arrival; null if it has none."""
     rows = positions(doc_ids, story_documents["doc_id"])
-    return resolve_merges(story_documents["story_id"].take(pa.array(rows, mask=rows < 0)), story_events)
+    return story_documents["story_id"].take(pa.array(rows, mask=rows < 0))
+
+
+def after_merges(story_ids: pa.ChunkedArray, story_events: pa.Table) -> pa.ChunkedArray:
+    merges = follow(story_events.filter(pc.field("kind") == "merged"))
+    return resolve(pa.table({"story_id": story_ids}), merges)["story_id"]
+
+
+def final_stories(doc_ids: Column, story_documents: pa.Table, story_events: pa.Table) -> pa.ChunkedArray:
+    return after_merges(first_stories(doc_ids, story_documents), story_events)
 
 
 def topic_scores(documents: pa.Table, topic_documents: pa.Table, sample: int | None = None) -> TopicScores:
@@ -126,18 +152,25 @@ def _best_match(members: sparse.csr_array, labels: sparse.csr_array) -> float:
 
 
 def _precision(members: sparse.csr_array, labels: sparse.csr_array, sample: int | None) -> float:
-    scored = np.flatnonzero((members.sum(axis=1) > 0) & (labels.sum(axis=1) > 0))
-    members, labels = members[scored].astype(bool), labels[scored].astype(bool)
-    by_topic, by_label = members.T.tocsr(), labels.T.tocsr()
-    rows = sample_rows(np.arange(len(scored)), sample)
-    shares = [np.empty(0)]
-    for start in range(0, len(rows), PRECISION_BLOCK):
-        block = rows[start : start + PRECISION_BLOCK]
-        mates = members[block] @ by_topic
-        agreeing = mates.multiply(labels[block] @ by_label).sum(axis=1) - 1  # less the document itself
-        others = np.diff(mates.indptr) - 1
-        shares.append(agreeing[others > 0] / others[others > 0])
-    return mean(np.concatenate(shares))
+    covered = np.flatnonzero(members.sum(axis=1))
+    pairs = count_pairs(members[covered], labels[covered], sample)
+    return mean(pairs.both[pairs.grouped > 0] / pairs.grouped[pairs.grouped > 0])
+
+
+def count_pairs(members: sparse.csr_array, labels: sparse.csr_array, sample: int | None) -> PairCounts:
+    """Compare each labelled document, or a sample of them, with all the others."""
+    labelled = np.flatnonzero(labels.sum(axis=1))
+    members, labels = members[labelled].astype(bool), labels[labelled].astype(bool)
+    by_group, by_label = members.T.tocsr(), labels.T.tocsr()
+    rows = sample_rows(np.arange(len(labelled)), sample)
+    counts = np.zeros((3, len(rows)), np.int64)
+    step = max(1, PAIRS_AT_ONCE // max(len(labelled), 1))
+    for start in range(0, len(rows), step):
+        block = rows[start : start + step]
+        grouped, alike = members[block] @ by_group, labels[block] @ by_label
+        counts[:, start : start + step] = [pairs.sum(axis=1) for pairs in (grouped, alike, grouped * alike)]
+    grouped, alike, both = np.maximum(counts - 1, 0)  # less each document's pair with itself
+    return PairCounts(grouped, alike, both, len(labelled) - 1)
 
 
 def link_scores(documents: pa.Table, topic_documents: pa.Table, links: pa.Table) -> LinkScores:
