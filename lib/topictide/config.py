@@ -1,5 +1,6 @@
 """The one configuration that TOML files, flags and Python all fill."""
 
+import os
 from collections.abc import Iterator, Mapping
 from datetime import date
 from pathlib import Path
@@ -10,7 +11,7 @@ import msgspec
 
 from topictide.errors import TopictideError
 from topictide.readers.settings import InputSettings
-from topictide.settings import Count, Positive, Settings
+from topictide.settings import Count, Positive, Settings, Share
 from topictide.stories.query.settings import QuerySettings
 from topictide.stories.settings import StorySettings
 from topictide.stories.subtopics.settings import SubtopicSettings
@@ -54,13 +55,14 @@ class Period(Settings, frozen=True):
 class JobSettings(Settings, frozen=True):
     """How a job runs. These never change a result."""
 
-    poll_seconds: Positive = 0.5  # between looks at a stream's source
+    poll_seconds: Positive = 0.1  # between looks at a stream's source
     refresh_seconds: Positive = 60  # between computations of the open window
     batch_documents: Count = 200_000  # the most in one micro-batch
     split_window_above: Count = 200_000  # documents; the matching of a larger window is shared among tasks
     driver_documents: Annotated[int, msgspec.Meta(ge=0)] = 20_000  # less work is not worth a Spark task
     feed_partitions: Count | None = None  # of the story state, fixed at its first batch
     keep_hours: Annotated[int, msgspec.Meta(ge=0)] = 168  # that a replaced data file stays for its readers
+    reject_limit: Share = 0.5  # of an input's rows; with more, the flags are taken to be wrong
 
 
 class Config(Settings, frozen=True):
@@ -88,7 +90,9 @@ class Config(Settings, frozen=True):
             raise ValueError(f"timezone must be a name such as Europe/Paris, not {self.timezone!r}") from None
 
 
-def read_changes(file: str | Path | None = None, settings: Mapping[str, Any] | None = None) -> Changes:
+def read_changes(
+    file: str | os.PathLike[str] | None = None, settings: Mapping[str, Any] | None = None
+) -> Changes:
     """What a TOML file sets and, on top of it, settings by short name, dotted name or table."""
     changes: Changes = {}
     if file is not None:
@@ -134,7 +138,7 @@ def amend(config: Config, changes: Changes) -> Config:
         raise TopictideError(f"bad setting {name}{given}: {problem}" if name else problem) from None
 
 
-def load_config(file: str | Path | None = None, **settings: Any) -> Config:
+def load_config(file: str | os.PathLike[str] | None = None, **settings: Any) -> Config:
     return amend(Config(), read_changes(file, settings))
 
 

@@ -11,3 +11,15 @@ class BusyError(TopictideError):
     """Another job holds the output; the same command may succeed later."""
 
     exit_code = 75  # EX_TEMPFAIL
+
+
+class JobFailedError(TopictideError):
+    """Spark or the storage failed. Nothing is lost, and the same command carries on."""
+
+    exit_code = 1
+
+
+class StoppedError(TopictideError):
+    """A job was asked to stop before it had finished. The same command carries on."""
+
+    exit_code = 130

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
+from itertools import pairwise
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -95,10 +96,16 @@ def choose_size(times: np.ndarray, counts: np.ndarray, timezone: str, smallest: 
     """
     total = counts.sum()
     enough = min(np.clip(total / 24, 300, 3000), total)
-    for size in _CANDIDATES[_CANDIDATES.index(smallest) :]:
-        _, window = np.unique(Calendar(size, timezone).bounds(times).starts, return_inverse=True)
-        # The size that the average document meets, which a few stray dates do not move.
-        typical = np.square(np.bincount(window, counts)).sum() / total
-        if typical >= enough or parse_size(size).length > np.ptp(times):
-            break
-    return size
+    for size, larger in pairwise(_CANDIDATES[_CANDIDATES.index(smallest) :]):
+        counted = _window_counts(times, counts, Calendar(size, timezone))
+        # The count that the average document meets, which a few stray dates do not move.
+        suffices = np.square(counted).sum() / total >= enough or parse_size(size).length > np.ptp(times)
+        # Documents dated by the day fill an hour as well as a day.
+        finer_than_dates = 1 < len(counted) == len(_window_counts(times, counts, Calendar(larger, timezone)))
+        if suffices and not finer_than_dates:
+            return size
+    return _CANDIDATES[-1]
+
+
+def _window_counts(times: np.ndarray, counts: np.ndarray, calendar: Calendar) -> np.ndarray:
+    return np.bincount(np.unique(calendar.bounds(times).starts, return_inverse=True)[1], counts)

@@ -61,6 +61,10 @@ class Snapshot:
     def of(self, files: Sequence[DataFile]) -> "Snapshot":
         return replace(self, files=files)
 
+    def after(self, change: Change) -> "Snapshot":
+        removed = {file.path for file in change.removed}
+        return self.of([*(file for file in self.files if file.path not in removed), *change.added])
+
     def overlapping(self, column: str, low: float = -float("inf"), high: float = float("inf")) -> "Snapshot":
         """The files that may hold a value from `low` to `high`, both included."""
         return self.of([file for file in self.files if file.overlaps(column, low, high)])

@@ -3,6 +3,10 @@
 A job writes a claim, then lists the claims, and holds the lock if no other is alive. Of two jobs that
 race, at least one sees the other, so no conditional write is needed. A claim is dead when its process is
 gone, or, seen from another machine, when it has not been renewed for a minute.
+
+The locks, in the order in which a job may take them:
+`stream` (one stream an output), `pause` (asks a stream to let go of the stories), `stories` (runs the
+query), `documents` (writes the ingest tables), `results` (replaces files of any other table).
 """
 
 import os
@@ -18,6 +22,7 @@ from pathlib import Path
 
 import psutil
 
+from topictide.errors import BusyError
 from topictide.store import filesystem
 from topictide.store.output import Output
 
@@ -91,6 +96,24 @@ class Lock:
                     os.write(2, b"topictide: another job took over the output while this one was stalled\n")
                     os._exit(75)
                 filesystem.write_bytes(claim, b"")
+
+
+@contextmanager
+def sole_stream(output: Output) -> Iterator[None]:
+    """Keep every stream but the caller off an output, or raise BusyError if one is running."""
+    lock = Lock(output, "stream")
+    # A holder on another machine may have crashed a moment ago; only its lease can tell.
+    deadline = time.monotonic() + LEASE_SECONDS + _RENEW_SECONDS
+    attempts = 0
+    while not lock.acquire():
+        attempts += 1  # two that start together may both back off
+        if (attempts > 3 and lock.is_taken_here()) or time.monotonic() > deadline:
+            raise BusyError(f"a stream or a rebuild is already running on {output.uri}")
+        time.sleep(random.uniform(0.05, 0.3))
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 @cache

@@ -86,6 +86,15 @@ class Output:
     def record_metrics(
         self, job: str, values: Mapping[str, float], scope: str = "", feed: str | None = None
     ) -> None:
-        shared = {"feed": feed, "job": job, "scope": scope, "timestamp": time.time_ns() // 1000}
-        rows = [{**shared, "name": name, "value": float(value)} for name, value in values.items()]
+        self.record_feed_metrics(job, {feed: values}, scope)
+
+    def record_feed_metrics(
+        self, job: str, feeds: Mapping[str | None, Mapping[str, float]], scope: str
+    ) -> None:
+        shared = {"job": job, "scope": scope, "timestamp": time.time_ns() // 1000}
+        rows = [
+            {**shared, "feed": feed, "name": name, "value": float(value)}
+            for feed, values in feeds.items()
+            for name, value in values.items()
+        ]
         self.table("metrics").append(pa.Table.from_pylist(rows, METRICS))

@@ -36,7 +36,7 @@ WINDOWS = pa.schema(
 # The input files that need not be read again.
 SOURCES = pa.schema([("fingerprint", pa.string())])
 
-# Each request to forget: the arrival numbers or the age for the story state, and digests of the ids for ingest.
+# Requests to forget: arrival numbers or an age for the story state, and digests of ids for ingest.
 FORGOTTEN = pa.schema(
     [
         ("request", pa.int64()),

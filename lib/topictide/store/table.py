@@ -18,6 +18,13 @@ from topictide.store.files import RANGE_COLUMNS, Change, DataFile, Snapshot
 
 _COMMIT_RETRIES = 100  # appends of different jobs never conflict, but may race for a version
 
+_PROPERTIES = {
+    "delta.checkpointInterval": "20",
+    "delta.logRetentionDuration": "interval 7 days",
+    # Upkeep trims the log, when it knows that the stories have read it.
+    "delta.enableExpiredLogCleanup": "false",
+}
+
 
 class Table:
     """Each call sees the latest version.
@@ -32,7 +39,7 @@ class Table:
         self._guard = threading.RLock()
 
     def create(self, schema: pa.Schema) -> None:
-        DeltaTable.create(self.uri, schema, mode="ignore")
+        DeltaTable.create(self.uri, schema, mode="ignore", configuration=_PROPERTIES)
 
     @contextmanager
     def _latest(self) -> Iterator[DeltaTable]:
@@ -109,6 +116,8 @@ class Table:
     def vacuum(self, keep_hours: int, dry_run: bool = False, uncommitted: bool = False) -> int:
         """Delete the files replaced more than `keep_hours` ago, and optionally those never committed."""
         with self._latest() as log:
+            if not dry_run:
+                log.cleanup_metadata()
             return len(log.vacuum(keep_hours, dry_run, enforce_retention_duration=False, full=uncommitted))
 
 

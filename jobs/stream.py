@@ -1,0 +1,7 @@
+"""`topictide stream`, as a file for spark-submit and schedulers."""
+
+import sys
+
+from topictide.cli import main
+
+main(["stream", *sys.argv[1:]])

@@ -1,0 +1,3 @@
+from topictide.cli import main
+
+main()

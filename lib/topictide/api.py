@@ -1,0 +1,141 @@
+"""The jobs as Python functions, which the command line also calls.
+
+Each takes `config`, a TOML file, and settings as keywords: by the name of a flag (`window="day"`,
+`text_column="title"`) or by table (`stories={"lateness": ...}`).
+"""
+
+import os
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import date
+from typing import TYPE_CHECKING, Any
+
+from topictide.config import amend, read_changes
+from topictide.errors import TopictideError
+from topictide.spark import backfill as backfill_job
+from topictide.spark import forget as forget_job
+from topictide.spark import rebuild as rebuild_job
+from topictide.spark import stream as stream_job
+from topictide.spark.deliveries import Period
+from topictide.spark.failures import explained
+from topictide.spark.ingest import Tally
+from topictide.spark.job import Job
+from topictide.store import upkeep
+from topictide.store.filesystem import Location
+from topictide.store.output import Output
+from topictide.store.remembered import HALVES
+from topictide.windows import parse_time
+
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame, SparkSession
+
+Time = str | date | None
+
+
+def backfill(
+    inputs: "Location | Sequence[Location] | DataFrame",
+    out: Location,
+    *,
+    only: str | None = None,
+    since: Time = None,
+    until: Time = None,
+    spark: "SparkSession | None" = None,
+    **settings: Any,
+) -> Tally:
+    """Ingest files, folders, Delta tables or a Spark DataFrame, and bring the tables of `out` up to date."""
+    halves = _halves(only)
+    if isinstance(inputs, str | os.PathLike):
+        inputs = [inputs]
+    source = [os.fspath(each) for each in inputs] if isinstance(inputs, Sequence) else inputs
+    with _job("backfill", Output(out), source, spark, settings) as job:
+        period = Period(_moment(since, job), _moment(until, job))
+        if period.since is not None and period.until is not None and period.since >= period.until:
+            raise TopictideError(f"--since {since} is not before --until {until}")
+        return backfill_job.backfill(job, source, halves, period)
+
+
+def stream(
+    source: "Location | DataFrame",
+    out: Location,
+    *,
+    only: str | None = None,
+    once: bool = False,
+    stop: threading.Event | None = None,
+    spark: "SparkSession | None" = None,
+    **settings: Any,
+) -> Tally:
+    """Follow a folder, a Delta table, a Kafka topic or a streaming DataFrame.
+
+    Returns when `stop` is set or on an interrupt, or with `once` when the tables have all that was there.
+    """
+    halves = _halves(only)
+    if isinstance(source, os.PathLike):
+        source = os.fspath(source)
+    with _job("stream", Output(out), [source] if isinstance(source, str) else source, spark, settings) as job:
+        job.stopping = stop or job.stopping
+        return stream_job.stream(job, source, halves, once)
+
+
+def rebuild(
+    out: Location, *, only: str | None = None, spark: "SparkSession | None" = None, **settings: Any
+) -> None:
+    """Make topics, stories or both again from the stored documents."""
+    with _job("rebuild", Output.open(out), [], spark, settings) as job:
+        rebuild_job.rebuild(job, _halves(only))
+
+
+def forget(
+    out: Location,
+    *,
+    ids: Sequence[str] = (),
+    before: Time = None,
+    spark: "SparkSession | None" = None,
+    **settings: Any,
+) -> int:
+    """Remove the documents with these ids, and those dated before a time. Returns how many there were."""
+    with _job("forget", Output.open(out), [], spark, settings) as job:
+        return forget_job.forget(
+            job, [ids] if isinstance(ids, str) else list(map(str, ids)), _moment(before, job)
+        )
+
+
+def maintain(
+    out: Location, *, dry_run: bool = False, config: Location | None = None, **settings: Any
+) -> upkeep.Upkeep:
+    """Hide garbage topics, merge small files and delete old ones."""
+    output = Output.open(out)
+    return upkeep.maintain(output, amend(output.config, read_changes(config, settings)), dry_run)
+
+
+@contextmanager
+def _job(
+    name: str,
+    output: Output,
+    source: "list[str] | DataFrame",
+    spark: "SparkSession | None",
+    settings: dict[str, Any],
+) -> Iterator[Job]:
+    changes = read_changes(settings.pop("config", None), settings)
+    if isinstance(source, list):
+        job = Job(name, output, changes, spark, source)
+    elif hasattr(type(source), "sparkSession"):
+        job = Job(name, output, changes, source.sparkSession)
+    else:
+        raise TopictideError(f"the input must be paths or a Spark DataFrame, not {type(source).__name__}")
+    began = time.perf_counter()
+    with explained(job.config):
+        yield job
+    seconds = {f"{step}_seconds": seconds for step, seconds in job.seconds.items()}
+    output.record_metrics(name, {"seconds": time.perf_counter() - began, **seconds}, "job")
+
+
+def _halves(only: str | None) -> Sequence[str]:
+    if only not in (None, *HALVES):
+        raise TopictideError(f"only must be topics or stories, not {only!r}")
+    return HALVES if only is None else [only]
+
+
+def _moment(time: Time, job: Job) -> int | None:
+    return None if time is None else parse_time(str(time), job.config.timezone)
