@@ -7,6 +7,8 @@ import pyarrow as pa
 def string_buffers(strings: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     """The int64 offsets and the bytes of strings or binaries. Both are read-only, so a kernel compiles once."""
     strings = strings.cast(pa.large_binary())
+    if isinstance(strings, pa.ChunkedArray):
+        strings = strings.combine_chunks()
     _, offsets, data = strings.buffers()
     arrays = (
         np.frombuffer(offsets, np.int64, len(strings) + 1, 8 * strings.offset),

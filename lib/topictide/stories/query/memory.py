@@ -1,0 +1,95 @@
+"""The recent documents that a query learns from."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from topictide.jit import kernel
+from topictide.stories.contracts import Arrays
+from topictide.stories.state import pack_strings, unpack_strings
+
+LEAD = 32  # a document counts by its first so many distinct terms: all of a post, the opening of an article
+
+
+class Leads(NamedTuple):
+    """Documents, one a row."""
+
+    keys: np.ndarray  # uint32[n, LEAD]: hashes of terms, then zeros
+    serials: np.ndarray  # the place in the feed
+    ids: np.ndarray  # hashes
+    times: np.ndarray
+
+    @classmethod
+    def blank(cls, count: int) -> "Leads":
+        return cls(np.zeros((count, LEAD), np.uint32), *np.zeros((3, count), np.int64))
+
+
+@kernel
+def read_leads(
+    offsets: np.ndarray, terms: np.ndarray, words: np.ndarray, term_keys: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The keys of each document's lead and the words that they came from. Terms with key 0 are left out."""
+    keys = np.zeros((len(offsets) - 1, LEAD), np.uint32)
+    lead_words = np.zeros((len(offsets) - 1, LEAD), np.int32)
+    for document in range(len(keys)):
+        length = 0
+        for at in range(offsets[document], offsets[document + 1]):
+            key, place = term_keys[terms[at]], 0
+            while place < length and keys[document, place] != key:
+                place += 1
+            if key != 0 and place == length:
+                keys[document, place], lead_words[document, place] = key, words[at]
+                length += 1
+                if length == LEAD:
+                    break
+    return keys, lead_words
+
+
+class Memory:
+    """A ring of the latest documents of one kind. If `spelled`, it also keeps their words as written."""
+
+    def __init__(self, name: str, capacity: int, spelled: bool) -> None:
+        self.name, self.capacity, self.spelled = name, capacity, spelled
+        self.leads = Leads.blank(capacity)
+        self.words = np.full((capacity if spelled else 0, LEAD), "", object)
+        self.added = 0
+
+    def add(self, leads: Leads, words: np.ndarray, spellings: np.ndarray, chosen: np.ndarray) -> None:
+        rows = np.flatnonzero(chosen)
+        if not len(rows):
+            return
+        self.added += len(rows)
+        rows = rows[-self.capacity :]
+        slots = np.arange(self.added - len(rows), self.added) % self.capacity
+        for column, values in zip(self.leads, leads, strict=True):
+            column[slots] = values[rows]
+        if self.spelled and len(spellings):
+            self.words[slots] = spellings[words[rows]]
+
+    def forget(self, ids: np.ndarray, before: int | None) -> bool:
+        """Blank the documents with these id hashes or from before this time. Were there any?"""
+        gone = np.isin(self.leads.ids, ids)
+        if before is not None:
+            gone |= self.leads.times < before
+        gone &= self.leads.serials > 0  # neither a free slot nor an example from the settings
+        for column in self.leads:
+            column[gone] = 0
+        return bool(gone.any())
+
+    def to_arrays(self) -> Arrays:
+        arrays = {
+            f"{self.name}.{field}": column[: self.added] for field, column in self.leads._asdict().items()
+        }
+        if self.spelled:
+            arrays |= pack_strings(
+                f"{self.name}.words", pa.array(self.words[self.leads.keys > 0], pa.string())
+            )
+        return arrays | {f"{self.name}.added": np.array([self.added])}
+
+    def restore(self, arrays: Arrays) -> None:
+        self.added = int(arrays[f"{self.name}.added"][0])
+        for field, column in self.leads._asdict().items():
+            column[: self.added] = arrays[f"{self.name}.{field}"]
+        if self.spelled:
+            self.words[self.leads.keys > 0] = unpack_strings(f"{self.name}.words", arrays).to_pylist()
