@@ -206,10 +206,10 @@ def write_example(folder):
     return output
 
 
-def write_hostile(folder, year=1500):
+def write_hostile(folder):
     """Markup, a formula and terminal escapes in every field that a user's text can reach."""
     output = new_output(folder)
-    feed, times = f"feed {HOSTILE}", [day(year, 1, number) for number in (1, 2, 3)]
+    feed, times = f"feed {HOSTILE}", [day(1500)] * 3
     rows = [
         document("=1+1", times[0], f"=1+1 {HOSTILE}", url="javascript:window.attacked=1", author=HOSTILE),
         document("b", times[1], "plain words with a link", url='https://example.org/a?b=1&c="2"'),
@@ -217,7 +217,7 @@ def write_hostile(folder, year=1500):
     ]
     append(output, "documents", rows, feed)
     words = {"label": f"=cmd {HOSTILE}", "keywords": [HOSTILE, "attack"], "terms": [HOSTILE, term("attack")]}
-    add_topic(output, "t", year, "attack", [row["id"] for row in rows], feed, **words)
+    add_topic(output, "t", 1500, "attack", [row["id"] for row in rows], feed, **words)
     add_story(
         output, "siege", times, feed, hashtags=[HOSTILE], links=["javascript:window.attacked=1"], **words
     )

@@ -16,9 +16,9 @@ from topictide.errors import TopictideError
 from topictide.explore import stories
 from topictide.explore.source import Source, among, spanning, to_frame
 from topictide.explore.topics import VISIBLE, find_topics
+from topictide.readers.schemas import INGEST_COLUMNS
 
 KEY = ["feed", "doc_id"]
-INTERNAL_COLUMNS = ["window_start", "arrival"]
 COPY_SIMILARITY = 0.7
 _WRAPPING = re.compile(r"https?://\S+|@\w+|^RT\b")  # what differs between copies of one post
 _WORD = re.compile(r"\w+")
@@ -67,7 +67,7 @@ def locate(source: Source, members: pd.DataFrame, columns: list[str] | None = No
 
 def _presentable(documents: pa.Table) -> pd.DataFrame:
     first = ["id", "timestamp", "text"]
-    rest = [name for name in documents.column_names if name not in (*first, *INTERNAL_COLUMNS, "feed")]
+    rest = [name for name in documents.column_names if name not in (*first, *INGEST_COLUMNS.names, "feed")]
     return to_frame(documents.select([*first, *rest, "feed"]))
 
 

@@ -179,7 +179,7 @@ class Results:
         return self.source.local(found.iloc[documents.distinct(found["text"], count)])
 
     def document(self, doc_id: str | int) -> pd.DataFrame:
-        """A document with its topics and story. An id that is in several feeds or windows gives several rows."""
+        """A document with its topics and story. An id in several feeds or windows gives a row for each."""
         return self.source.local(documents.describe_document(self.source, str(doc_id)))
 
     def queries(self) -> pd.DataFrame:

@@ -70,7 +70,7 @@ def first_of_each(table: pa.Table, order: list[tuple[str, str]]) -> pa.Table:
 def snapshots(
     source: Source, columns: Sequence[str], as_of: int | None, *conditions: pc.Expression
 ) -> pa.Table:
-    """Each story's row at a time. Rows are written once a batch, so a young story may only have later ones."""
+    """Each story's row at a time. Rows come once a batch, so a young story may only have later ones."""
     if as_of is None:
         table = source.read("stories", [*columns, "revision"], *conditions)
         return first_of_each(table, [("revision", "descending")]).select(columns)

@@ -16,7 +16,8 @@ class Story:
         self.id: str = self.info["story_id"]
 
     def __repr__(self) -> str:
-        return f"<Story {self.id}: {self.info['label']!r}, {self.info['size']:,} documents, {self.info['state']}>"
+        label, size, state = self.info[["label", "size", "state"]]
+        return f"<Story {self.id}: {label!r}, {size:,} documents, {state}>"
 
     def _members(self) -> pd.DataFrame:
         merges = stories.survivors(self._source)

@@ -33,7 +33,7 @@ def neighbours(links: pd.DataFrame) -> tuple[Neighbours, Neighbours]:
 
 
 def walk(start: str, steps: Neighbours, terms: Callable[[str], Sequence[str]]) -> dict[str, set[str]]:
-    """Definitions 8 and 9: the topics in reach of `start`, each with the terms that last all the way to it."""
+    """Definitions 8 and 9: the topics in reach, each with the terms that last all the way to it."""
     reached: dict[str, set[str]] = {}
     frontier = {start: set(terms(start))}
     while frontier:
@@ -103,7 +103,7 @@ def _describe(
 
 
 def share_out(source: Source, table: pa.Table) -> pd.DataFrame:
-    """The topics with a `trend_id`: largest first, each one that is still free claims the rest of its trend."""
+    """The topics with a `trend_id`: largest first, each free one claims what is free of its trend."""
     topics = ranked(table, by="size")
     steps = neighbours(links_among(source.read("links", LINK_COLUMNS), topics["topic_id"]))
     free = dict(zip(topics["topic_id"], topics["terms"], strict=True))

@@ -60,8 +60,9 @@ def feed_content(source: Source, feed: FeedSize, limits: Limits) -> dict[str, An
     shared = documents.shared_documents(topic_members, story_members)
     shown_stories = _rank_stories(shown_stories, shared, shown_topics)
     excerpts = Excerpts(source)
-    of_topics = excerpts.choose(topic_members, "topic_id", limits.documents * 3 // 4)
-    of_stories = excerpts.choose(story_members, "story_id", limits.documents // 4)
+    for_topics = min(len(topic_members), limits.documents - min(limits.documents // 4, len(story_members)))
+    of_topics = excerpts.choose(topic_members, "topic_id", for_topics)
+    of_stories = excerpts.choose(story_members, "story_id", limits.documents - for_topics)
     of_rising = excerpts.choose(recent, "story_id", len(risen.stories) * 6)
 
     windows = all_topics[["window_start", "window_end"]].drop_duplicates("window_start")

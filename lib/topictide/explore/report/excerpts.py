@@ -12,6 +12,7 @@ from topictide.explore import documents
 from topictide.explore.report.encoding import milliseconds
 from topictide.explore.source import Source
 from topictide.store.schemas import DOCUMENTS
+from topictide.text.markup import plain
 
 EXAMPLES = 8  # how many of a list's first documents are distinct
 MOST_PER_LIST = 200
@@ -19,6 +20,8 @@ TEXT_LENGTH = 320
 DETAIL_LENGTH = 40
 SHOWN_DETAILS = 3
 _LINK = re.compile(r"https?://\S{1,2000}", re.IGNORECASE)
+# Formatting from a web feed is dropped. Other angle brackets may be what the text is about.
+_FORMATTED = re.compile(r"</(?:p|a|div)>|<br ?/?>|&(?:amp|quot|nbsp|#\d+);")
 
 
 def quotas(sizes: np.ndarray, budget: int) -> np.ndarray:
@@ -84,5 +87,9 @@ class Excerpts:
 
 
 def _clipped(texts: pa.ChunkedArray) -> list[str]:
-    starts = pc.utf8_slice_codeunits(texts.fill_null(""), 0, TEXT_LENGTH + 1).to_pylist()
-    return [text if len(text) <= TEXT_LENGTH else re.sub(r"\s\S{0,80}$", "", text) + "…" for text in starts]
+    starts = pc.utf8_slice_codeunits(texts.fill_null(""), 0, 8 * TEXT_LENGTH).to_pylist()
+    starts = [plain(text).strip() if _FORMATTED.search(text) else text for text in starts]
+    return [
+        text if len(text) <= TEXT_LENGTH else re.sub(r"\s\S{0,80}$", "", text[:TEXT_LENGTH]) + "…"
+        for text in starts
+    ]

@@ -37,7 +37,7 @@ def render(source: Source, max_bytes: int = MAX_BYTES) -> bytes:
     shown = sizes[:MAX_FEEDS]
     limits = Limits().scaled(1 / max(len(shown), 1))
     while True:
-        content = {
+        content: dict[str, Any] = {
             "title": source.output.uri.rpartition("/")[2],
             "zone": source.output.config.timezone,
             "feeds": [feed_content(Source(source.output, feed.name), feed, limits) for feed in shown],
@@ -46,7 +46,8 @@ def render(source: Source, max_bytes: int = MAX_BYTES) -> bytes:
         page = _page(content)
         if len(page) <= max_bytes or not any(limits):
             return page
-        limits = limits.scaled(0.85 * max_bytes / len(page))
+        quoted = max(len(feed["documents"]["text"]) for feed in content["feeds"])
+        limits = limits._replace(documents=min(limits.documents, quoted)).scaled(0.85 * max_bytes / len(page))
 
 
 def _asset(name: str) -> str:

@@ -1,0 +1,105 @@
+// The first page, and the results of a search.
+
+function overviewPage(feed, title) {
+  const { documents, topics, stories } = feed.totals;
+  const facts = div("facts", span(null, dates(...feed.span)), fact(documents, "document"), fact(topics, "topic"), fact(stories, "story", "stories"));
+  return [
+    div("hero", heading(null, title, facts), div(null, volumeBars(feed.volume, 44), axis(stepNames(feed.volume, true), 6))),
+    feed.stories.length > 0 && risingSection(feed),
+    feed.trends.length > 0 && trendSection(feed),
+    feed.stories.length > 0 && section("Largest stories", "Followed document by document, across windows",
+      paged(feed.stories, 10, (story) => storyRow(story))),
+    feed.queries.length > 0 && querySection(feed.queries),
+    !feed.trends.length && !feed.stories.length && section("Nothing found yet", [], note("Topics and stories need a few documents on one subject.")),
+  ];
+}
+
+function risingCard(feed, { story_id, signal, recent, expected, counts, documents }) {
+  const bars = counts.map((value, slot) => ({ slot, value, kind: slot < counts.length - 1 ? "past" : signal === "strong" ? "now" : "" }));
+  return html("a", { class: `card ${signal}`, href: route({ story: story_id }) },
+    html("strong", { dir: "auto" }, feed.story.get(story_id).label),
+    html("span", { class: "quote", dir: "auto" }, feed.documents[documents[0]]?.text),
+    span("figures", span("note", html("b", {}, number(recent)), expected ? `up from ${number(expected)}` : "from none"), barChart(bars, bars.length, 28)));
+}
+
+function risingSection(feed) {
+  const rising = feed.rising.filter(({ story_id }) => feed.story.has(story_id));
+  const [strong, weak] = ["strong", "weak"].map((signal) => rising.filter((story) => story.signal === signal));
+  const cards = (stories) => paged(stories, 4, (story) => risingCard(feed, story), "cards");
+  const weakChip = ({ story_id, recent }) =>
+    html("a", { class: "chip", href: route({ story: story_id }) }, feed.story.get(story_id).label, html("small", {}, number(recent)));
+  return section("Rising", `Documents in ${feed.period.description}, against each story's own past`,
+    !rising.length && note("No story grew clearly in this period."),
+    strong.length > 0 && cards(strong),
+    weak.length > 0 && [html("h3", {}, "Weak signals: small, but growing"), strong.length ? div("chips", weak.map(weakChip)) : cards(weak)]);
+}
+
+// One bar for each window of some topics, which leads to the largest of them.
+function windowBars(feed, topics, first = 0) {
+  return [...grouped(topics, (topic) => topic.window)].map(([window, mates]) => {
+    const largest = mates.reduce((a, b) => (b.size > a.size ? b : a));
+    const value = sum(mates.map((topic) => topic.size));
+    const others = mates.length > 1 ? `\n${number(value)} in ${mates.length} topics` : "";
+    return { slot: window - first, value, href: route({ topic: largest.topic_id }), tip: topicTip(feed, largest) + others };
+  });
+}
+
+function trendSection(feed) {
+  const FIRST = 20;
+  const trends = feed.trends.map((trend) => ({ ...trend, head: feed.topic.get(trend.topic_id) }));
+  // The first screen runs in order of time, so that it reads as a history.
+  const leading = trends.slice(0, FIRST).sort((a, b) => a.recurring - b.recurring || a.head.window - b.head.window);
+  const lane = (trend) => {
+    const bars = windowBars(feed, feed.inTrend.get(trend.topic_id));
+    return div(trend.recurring ? "lane recurring" : "lane",
+      html("a", { class: "name", href: route({ topic: trend.topic_id }), tip: `${trend.label}\n${trend.recurring ? "a recurring column" : `a ${trend.class} trend`}` }, html("bdi", {}, trend.label)),
+      div(null, html("div", { style: "height:5px" }), barChart(bars, feed.windows.length, 21)), span("number", number(trend.size)));
+  };
+  return section("Largest trends", "Documents per window, each row on its own scale. Pick a bar to open that topic",
+    div("lane", span(null), axis(feed.windows.map((window) => window.tick)), span("number", "total")),
+    paged([...leading, ...trends.slice(FIRST)], FIRST, lane));
+}
+
+function querySection(queries) {
+  const revision = ({ timestamp, added, dropped, precision }) => div("row", span("note", moment(timestamp)),
+    span("what", div("chips", added.map((term) => keywordChip(term)), dropped.map((term) => span("chip dropped", term)))),
+    precision != null && span("number", `precision ${precision.toFixed(2)}`));
+  return section("The query", "The terms that choose which documents reach the stories",
+    div("chips", queries.at(-1).terms.map((term) => keywordChip(term))),
+    html("h3", {}, "Latest revisions"), paged([...queries].reverse(), 5, revision));
+}
+
+function periodPicker(feed, query, from, to) {
+  const select = (name, value) => html("select",
+    { "aria-label": name, onchange: (event) => (location.hash = route({ search: query, from, to, [name]: event.target.value })) },
+    feed.windows.map((window, index) => html("option", { value: index, selected: index === value }, window.name)));
+  return [span(null, "from ", select("from", from)), span(null, "to ", select("to", to))];
+}
+
+function searchPage(feed, query, asked) {
+  const last = feed.windows.length - 1;
+  const [from, to] = [asked.get("from") ?? 0, asked.get("to") ?? last].map((value) => Math.min(Math.max(+value || 0, 0), last)).sort((a, b) => a - b);
+  const found = feed.search(query);
+  const topics = found.topics.filter((topic) => topic.window >= from && topic.window <= to);
+  const stories = found.stories.filter((story) =>
+    last < 0 || ((from === 0 || story.last_seen >= feed.windows[from].window_start) && (to === last || story.born < feed.windows[to].window_end)));
+  const top = heading("Search", query,
+    div("facts", fact(topics.length, "topic"), fact(stories.length, "story", "stories"), last > 0 && periodPicker(feed, query, from, to)),
+    found.ignored.length > 0 && found.asked.size > 0 && note(`Left out, since it is no keyword of anything: ${found.ignored.join(", ")}`));
+  if (!topics.length && !stories.length) {
+    return [top, section("Nothing matches", [], note("Try fewer words, a name or a longer period. Separate alternatives with commas."))];
+  }
+  const windows = feed.windows.slice(from, to + 1);
+  const group = ([window, mates]) => div("window", html("b", {}, feed.windows[window].name), paged(mates, 3, (topic) => topicRow(topic, topic.keywords.join(", "))));
+  const tied = correlations(topics, found.asked).slice(0, 30);
+  return [
+    top,
+    topics.length > 0 && windows.length > 1 && section("Coverage", "Documents in these topics, per window",
+      barChart(windowBars(feed, topics, from), windows.length, 130), axis(windows.map((window) => window.tick))),
+    div("columns",
+      topics.length > 0 && section("Topics", "By window, the most specific first", paged([...grouped(topics, (topic) => topic.window)], 16, group)),
+      div("stack",
+        tied.length > 0 && section("Tied to", "Keywords by topics in common", div("chips", tied.map((tie) => keywordChip(tie.keyword, "", tie.topics)))),
+        stories.length > 0 && section("Stories", [], paged(stories, 8, (story) => storyRow(story))))),
+  ];
+}
