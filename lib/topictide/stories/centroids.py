@@ -1,0 +1,198 @@
+"""Sparse story centroids under an inverted index: a document meets only the stories it shares a term with.
+
+The index is not stored but rebuilt, and no result depends on the order of its postings.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from topictide.jit import kernel
+from topictide.stories.contracts import Arrays
+from topictide.stories.state import places_in_use
+
+BUCKETS = 1 << 16
+POSTING = np.dtype([("term", np.int32), ("slot", np.int32), ("value", np.float32)])
+START, LENGTH, ROOM = range(3)
+# A centroid is its members' sum to this power, so that one leading word does not stand for the whole story.
+DAMPING = 0.75
+
+
+class Centroids(NamedTuple):
+    size: np.ndarray  # terms in use, by slot
+    terms: np.ndarray  # [slot, place]
+    sums: np.ndarray  # [slot, place]
+    square: np.ndarray  # the centroid's squared length, by slot
+    lists: np.ndarray  # [bucket] -> its START, LENGTH and ROOM in `postings`; a last row for the free part
+    postings: np.ndarray
+
+
+class Overlaps(NamedTuple):
+    """Scratch for one probe of the index; zero between probes."""
+
+    dot: np.ndarray  # by slot
+    largest: np.ndarray  # by slot: the greatest product in `dot`
+    slots: np.ndarray  # those that were met
+
+
+def no_centroids(slots: int, width: int) -> Centroids:
+    return Centroids(
+        size=np.zeros(slots, np.int32),
+        terms=np.empty((slots, width), np.int32),
+        sums=np.empty((slots, width), np.float32),
+        square=np.zeros(slots),
+        lists=np.zeros((BUCKETS + 1, 3), np.int32),
+        postings=np.empty(2 * slots * width + BUCKETS, POSTING),
+    )
+
+
+def no_overlaps(slots: int) -> Overlaps:
+    return Overlaps(np.zeros(slots), np.zeros(slots), np.empty(slots + 1, np.int32))
+
+
+def save_centroids(centroids: Centroids) -> Arrays:
+    size, terms, sums, square, _, _ = centroids
+    places = places_in_use(size, terms.shape[1])
+    return {"size": size, "terms": terms.take(places), "sums": sums.take(places), "square": square}
+
+
+def load_centroids(centroids: Centroids, arrays: Arrays) -> None:
+    size, terms, sums, square, _, _ = centroids
+    size[:], square[:] = arrays["size"], arrays["square"]
+    places = places_in_use(size, terms.shape[1])
+    terms.put(places, arrays["terms"])
+    sums.put(places, arrays["sums"])
+    _build_index(centroids)
+
+
+@kernel
+def damped(total: float) -> float:
+    root = np.sqrt(total)
+    return root * np.sqrt(root)
+
+
+@kernel
+def _post(centroids: Centroids, slot: int, place: int) -> None:
+    term = centroids.terms[slot, place]
+    listed = centroids.lists[term % BUCKETS]
+    posting = centroids.postings[listed[START] + listed[LENGTH]]
+    posting["term"], posting["slot"], posting["value"] = term, slot, damped(centroids.sums[slot, place])
+    listed[LENGTH] += 1
+
+
+@kernel
+def _build_index(centroids: Centroids) -> None:
+    size, terms, _, _, lists, postings = centroids
+    for bucket in range(BUCKETS):
+        lists[bucket, START] = lists[bucket, LENGTH] = lists[bucket, ROOM] = 0
+    for slot in range(len(size)):
+        for place in range(size[slot]):
+            lists[terms[slot, place] % BUCKETS, ROOM] += 2
+    for bucket in range(BUCKETS):
+        lists[bucket + 1, START] = lists[bucket, START] + lists[bucket, ROOM]
+    taken = lists[BUCKETS, START]
+    lists[BUCKETS, ROOM] = min(taken + BUCKETS, len(postings) - taken)
+    for slot in range(len(size)):
+        for place in range(size[slot]):
+            _post(centroids, slot, place)
+
+
+@kernel
+def _enlist(centroids: Centroids, slot: int, place: int) -> None:
+    """Index a story's newest term. A full list moves to the free part, and when that runs out all are rebuilt."""
+    listed, free = centroids.lists[centroids.terms[slot, place] % BUCKETS], centroids.lists[BUCKETS]
+    if listed[LENGTH] == listed[ROOM]:
+        room = 2 * listed[LENGTH] + 2
+        if room > free[ROOM]:
+            _build_index(centroids)
+            return
+        for at in range(listed[LENGTH]):
+            centroids.postings[free[START] + at] = centroids.postings[listed[START] + at]
+        listed[START], listed[ROOM] = free[START], room
+        free[START] += room
+        free[ROOM] -= room
+    _post(centroids, slot, place)
+
+
+@kernel
+def _locate(centroids: Centroids, slot: int, term: int) -> int:
+    """Where the posting of one of the story's terms is."""
+    at = centroids.lists[term % BUCKETS, START]
+    while centroids.postings[at]["slot"] != slot or centroids.postings[at]["term"] != term:
+        at += 1
+    return at
+
+
+@kernel
+def sort_terms(centroids: Centroids, slot: int) -> None:
+    """Heaviest first. By insertion, as they are nearly in order."""
+    terms, sums = centroids.terms[slot], centroids.sums[slot]
+    for place in range(1, centroids.size[slot]):
+        term, total = terms[place], sums[place]
+        while place > 0 and sums[place - 1] < total:
+            terms[place], sums[place] = terms[place - 1], sums[place - 1]
+            place -= 1
+        terms[place], sums[place] = term, total
+
+
+@kernel
+def truncate(centroids: Centroids, slot: int, keep: int) -> None:
+    """Keep a story's first terms."""
+    for place in range(keep, centroids.size[slot]):
+        term = centroids.terms[slot, place]
+        at, listed = _locate(centroids, slot, term), centroids.lists[term % BUCKETS]
+        listed[LENGTH] -= 1
+        centroids.postings[at] = centroids.postings[listed[START] + listed[LENGTH]]
+    centroids.size[slot] = min(keep, centroids.size[slot])
+    centroids.square[slot] = 0
+    for place in range(centroids.size[slot]):
+        centroids.square[slot] += np.float64(damped(centroids.sums[slot, place])) ** 2
+
+
+@kernel
+def rescale(centroids: Centroids, slot: int, factor: float) -> None:
+    sums = centroids.sums[slot]
+    for place in range(centroids.size[slot]):
+        sums[place] = max(sums[place] * factor, 1e-20)  # a probe takes a zero product for a story not yet met
+        centroids.postings[_locate(centroids, slot, centroids.terms[slot, place])]["value"] = damped(
+            sums[place]
+        )
+    truncate(centroids, slot, centroids.size[slot])
+
+
+@kernel
+def add_term(centroids: Centroids, slot: int, term: int, amount: float) -> None:
+    """The centroid's update, equation 3.10, for one term. A full centroid first sheds its lightest terms."""
+    terms, sums = centroids.terms[slot], centroids.sums[slot]
+    found = np.int32(0)
+    for place in range(centroids.size[slot]):  # no early exit, so that it is vectorised
+        found |= np.int32(place + 1) if terms[place] == term else np.int32(0)
+    if found:
+        place = found - 1
+        centroids.square[slot] -= np.float64(damped(sums[place])) ** 2
+        sums[place] += amount
+        centroids.postings[_locate(centroids, slot, term)]["value"] = damped(sums[place])
+    else:
+        if centroids.size[slot] == len(terms):
+            sort_terms(centroids, slot)
+            truncate(centroids, slot, len(terms) * 5 // 8)
+        place = centroids.size[slot]
+        terms[place], sums[place] = term, max(amount, 1e-20)
+        centroids.size[slot] += 1
+        _enlist(centroids, slot, place)
+    centroids.square[slot] += np.float64(damped(sums[place])) ** 2
+
+
+@kernel
+def probe(centroids: Centroids, term: int, value: float, overlaps: Overlaps, met: int) -> int:
+    """Add one term's products to the overlaps, in which `met` stories are so far. Gives their new number."""
+    start, length = centroids.lists[term % BUCKETS, START], centroids.lists[term % BUCKETS, LENGTH]
+    for at in range(np.uint32(start), np.uint32(start + length)):  # unsigned: no check for negative indices
+        posting = centroids.postings[at]
+        if posting["term"] == term:
+            slot, product = np.uint32(posting["slot"]), value * posting["value"]
+            overlaps.slots[np.uint32(met)] = slot
+            met += overlaps.dot[slot] == 0
+            overlaps.dot[slot] += product
+            overlaps.largest[slot] = max(overlaps.largest[slot], product)
+    return met
