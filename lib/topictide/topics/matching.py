@@ -1,0 +1,94 @@
+"""Pairs of similar items (section 3.1): the entries of σM that HC^f+ starts from."""
+
+import numpy as np
+
+from topictide.jit import kernel
+from topictide.topics.join import Pairs, exact_join
+from topictide.topics.settings import TopicSettings
+from topictide.topics.sparse import Rows, accumulate, drain, new_accumulator, transpose
+
+PER_KEYWORD = 64  # items read for one keyword, the nearest in time
+PER_ITEM = 400  # items read in all, rarest keyword first
+SHORTLIST = 8  # candidates whose similarity is then taken exactly, if more than `neighbours`
+
+
+def find_pairs(keywords: Rows, settings: TopicSettings, part: int = 0, parts: int = 1) -> Pairs:
+    """The pairs found by one share of the probes. `united` joins the shares."""
+    if settings.exact:
+        return exact_join(keywords.offsets, keywords.columns, settings.pair_similarity, part, parts)
+    candidates = nearest(keywords, max(SHORTLIST, settings.neighbours), PER_KEYWORD, PER_ITEM, part, parts)
+    squares = keywords.sums(keywords.weights**2) if not settings.weighted else np.ones(keywords.height)
+    best = _best(
+        keywords, squares, candidates, min(settings.neighbours, keywords.height), settings.pair_similarity
+    )
+    x, y = best.owners, best.columns
+    return Pairs(np.minimum(x, y), np.maximum(x, y), best.weights.astype(np.float64))
+
+
+def united(shares: list[Pairs]) -> Pairs:
+    """Each pair once, in an order that does not depend on how the probes were shared."""
+    first, second, similarity = (np.concatenate(column) for column in zip(*shares, strict=True))
+    _, once = np.unique(first.astype(np.int64) << 32 | second, return_index=True)
+    return Pairs(first[once], second[once], similarity[once])
+
+
+def nearest(rows: Rows, keep: int, per_column: int, per_row: int, part: int = 0, parts: int = 1) -> Rows:
+    """For each row the `keep` others with the largest dot product, estimated at a fixed cost a row.
+
+    Columns are read in the row's own order, and of each only the rows nearest in position.
+    """
+    return _nearest(rows, transpose(rows), min(keep, rows.height), per_column, per_row, part, parts)
+
+
+@kernel
+def _nearest(
+    rows: Rows, postings: Rows, keep: int, per_column: int, per_row: int, part: int, parts: int
+) -> Rows:
+    height = len(rows.offsets) - 1
+    offsets, room = np.zeros(height + 1, np.int64), (height // parts + 1) * keep
+    columns, weights = np.empty(room, np.int32), np.empty(room, np.float32)
+    sums, cursors = new_accumulator(height), postings.offsets.copy()
+    for row in range(height):
+        count, budget = 0, per_row if row % parts == part else 0
+        for entry in range(rows.offsets[row], rows.offsets[row + 1]):
+            column = rows.columns[entry]
+            cursors[column] += 1
+            if budget > 0:
+                low, high = postings.offsets[column], postings.offsets[column + 1]
+                start = max(low, min(cursors[column] - per_column // 2, high - per_column))
+                end = min(high, start + per_column)
+                count = accumulate(sums, count, postings, start, end, rows.weights[entry])
+                budget -= end - start
+        sums.sums[row] = 0
+        offsets[row + 1] = drain(sums, count, keep, columns, weights, offsets[row])
+    return Rows(offsets, columns[: offsets[-1]], weights[: offsets[-1]], height)
+
+
+@kernel
+def _best(keywords: Rows, squares: np.ndarray, candidates: Rows, keep: int, threshold: float) -> Rows:
+    """Each item's best candidates by Jaccard's index for vectors, x·y / (x·x + y·y − x·y).
+
+    One shared keyword makes no pair, unless it is all that both items have.
+    """
+    height = len(keywords.offsets) - 1
+    offsets = np.zeros(height + 1, np.int64)
+    columns, weights = np.empty_like(candidates.columns), np.empty_like(candidates.weights)
+    dense, scores = np.zeros(keywords.width, np.float32), new_accumulator(height)
+    for x in range(height):
+        for entry in range(keywords.offsets[x], keywords.offsets[x + 1]):
+            dense[keywords.columns[entry]] = keywords.weights[entry]
+        count = 0
+        for candidate in range(candidates.offsets[x], candidates.offsets[x + 1]):
+            y, dot, shared = candidates.columns[candidate], 0.0, 0
+            for entry in range(np.uint64(keywords.offsets[y]), np.uint64(keywords.offsets[y + 1])):
+                weight = dense[np.uint32(keywords.columns[entry])]
+                dot += weight * keywords.weights[entry]
+                shared += weight > 0
+            similarity = dot / (squares[x] + squares[y] - dot)
+            if shared >= 2 and similarity >= threshold:
+                scores.sums[y], scores.touched[count] = similarity, y
+                count += 1
+        offsets[x + 1] = drain(scores, count, keep, columns, weights, offsets[x])
+        for entry in range(keywords.offsets[x], keywords.offsets[x + 1]):
+            dense[keywords.columns[entry]] = 0
+    return Rows(offsets, columns[: offsets[-1]], weights[: offsets[-1]], height)

@@ -1,0 +1,178 @@
+"""Sparse rows, and the few operations on them that every stage uses."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from topictide.jit import kernel
+
+ALL = 2**31 - 1  # as a number of entries to keep
+
+
+class Rows(NamedTuple):
+    """Row i is columns[offsets[i]:offsets[i + 1]], each with a positive weight."""
+
+    offsets: np.ndarray  # int64
+    columns: np.ndarray  # int32
+    weights: np.ndarray  # float32
+    width: int
+
+    @classmethod
+    def from_entries(
+        cls, rows: np.ndarray, columns: np.ndarray, weights: np.ndarray, shape: tuple[int, int]
+    ) -> "Rows":
+        """From entries that are already in the order of their rows."""
+        offsets = offsets_of(np.bincount(rows, minlength=shape[0]))
+        return cls(offsets, columns.astype(np.int32), weights.astype(np.float32), shape[1])
+
+    @property
+    def height(self) -> int:
+        return len(self.offsets) - 1
+
+    @property
+    def lengths(self) -> np.ndarray:
+        return self.offsets[1:] - self.offsets[:-1]
+
+    @property
+    def owners(self) -> np.ndarray:
+        """The row of each entry."""
+        return np.repeat(np.arange(self.height, dtype=np.int32), self.lengths)
+
+    def sums(self, values: np.ndarray) -> np.ndarray:
+        """Each row's total of `values`, which has a number for every entry."""
+        return np.bincount(self.owners, values, self.height).astype(np.float64)
+
+    def with_weights(self, weights: np.ndarray) -> "Rows":
+        return Rows(self.offsets, self.columns, weights.astype(np.float32), self.width)
+
+    def binary(self) -> "Rows":
+        return self.with_weights(np.ones_like(self.weights))
+
+    def unit(self) -> "Rows":
+        return self.with_weights(self.weights / np.repeat(np.sqrt(self.sums(self.weights**2)), self.lengths))
+
+    def where(self, kept: np.ndarray) -> "Rows":
+        """The same rows with only some of the entries."""
+        return Rows(offsets_of(kept)[self.offsets], self.columns[kept], self.weights[kept], self.width)
+
+    def take(self, rows: np.ndarray) -> "Rows":
+        lengths = self.lengths[rows]
+        offsets = offsets_of(lengths)
+        entries = np.repeat(self.offsets[rows] - offsets[:-1], lengths) + np.arange(offsets[-1])
+        return Rows(offsets, self.columns[entries], self.weights[entries], self.width)
+
+
+def offsets_of(lengths: np.ndarray) -> np.ndarray:
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=offsets[1:])
+    return offsets
+
+
+@kernel
+def transpose(rows: Rows) -> Rows:
+    """Rows become columns. Each new row is in ascending order."""
+    offsets = np.zeros(rows.width + 2, np.int64)
+    for column in rows.columns:
+        offsets[column + 2] += 1
+    for column in range(rows.width):
+        offsets[column + 2] += offsets[column + 1]
+    columns, weights = np.empty_like(rows.columns), np.empty_like(rows.weights)
+    for row in range(len(rows.offsets) - 1):
+        for entry in range(rows.offsets[row], rows.offsets[row + 1]):
+            at = offsets[rows.columns[entry] + 1]
+            columns[at], weights[at] = row, rows.weights[entry]
+            offsets[rows.columns[entry] + 1] = at + 1
+    return Rows(offsets[:-1], columns, weights, len(rows.offsets) - 1)
+
+
+class Accumulator(NamedTuple):
+    """A dense row of sums that remembers which columns it has touched."""
+
+    sums: np.ndarray
+    touched: np.ndarray
+
+
+@kernel
+def new_accumulator(width: int) -> Accumulator:
+    return Accumulator(np.zeros(width, np.float32), np.empty(width + 1, np.int32))
+
+
+@kernel(forceinline=True)
+def accumulate(into: Accumulator, count: int, rows: Rows, start: int, end: int, scale: float) -> int:
+    """Add entries start:end of `rows`, scaled. `count` columns were touched before; returns how many are now."""
+    sums, touched, columns, weights = into.sums, into.touched, rows.columns, rows.weights
+    for entry in range(
+        np.uint64(start), np.uint64(end)
+    ):  # unsigned indices skip the test for wrapping around
+        column = np.uint32(columns[entry])
+        before = sums[column]
+        after = before + scale * weights[entry]
+        touched[np.uint64(count)] = column
+        count += (before == 0) & (after > 0)  # no branch to mispredict
+        sums[column] = after
+    return count
+
+
+@kernel
+def drain(
+    source: Accumulator, count: int, keep: int, columns: np.ndarray, weights: np.ndarray, start: int
+) -> int:
+    """Write the `keep` largest sums from `start` on, largest first, and clear the rest. Returns where they end."""
+    sums, touched = source.sums, source.touched
+    end, weakest = start, np.float32(0)
+    for index in range(count):
+        column = np.uint32(touched[index])
+        weight = sums[column]
+        sums[column] = 0
+        if weight <= weakest:
+            continue
+        end += end - start < keep
+        at = end - 1
+        while at > start and weights[at - 1] < weight:
+            columns[at], weights[at] = columns[at - 1], weights[at - 1]
+            at -= 1
+        columns[at], weights[at] = column, weight
+        if end - start == keep:
+            weakest = weights[end - 1]
+    return end
+
+
+@kernel
+def multiply(left: Rows, right: Rows, keep: int) -> Rows:
+    """The matrix product, with each row cut to its `keep` largest entries, largest first."""
+    height, room = len(left.offsets) - 1, 0
+    for row in range(height):
+        reached = 0
+        for entry in range(left.offsets[row], left.offsets[row + 1]):
+            reached += right.offsets[left.columns[entry] + 1] - right.offsets[left.columns[entry]]
+        room += min(reached, keep, right.width)
+    offsets, columns, weights = (
+        np.zeros(height + 1, np.int64),
+        np.empty(room, np.int32),
+        np.empty(room, np.float32),
+    )
+    sums = new_accumulator(right.width)
+    for row in range(height):
+        count = 0
+        for entry in range(left.offsets[row], left.offsets[row + 1]):
+            inner = left.columns[entry]
+            count = accumulate(
+                sums, count, right, right.offsets[inner], right.offsets[inner + 1], left.weights[entry]
+            )
+        offsets[row + 1] = drain(sums, count, keep, columns, weights, offsets[row])
+    return Rows(offsets, columns[: offsets[-1]], weights[: offsets[-1]], right.width)
+
+
+def diagonal(weights: np.ndarray) -> Rows:
+    size = len(weights)
+    return Rows(np.arange(size + 1), np.arange(size, dtype=np.int32), weights.astype(np.float32), size)
+
+
+def strongest(rows: Rows, keep: int) -> Rows:
+    """Each row's `keep` largest entries, largest first. Entries of one column are summed."""
+    return multiply(rows, diagonal(np.ones(rows.width)), keep)
+
+
+def ascending(rows: Rows) -> Rows:
+    """The same rows, each in the order of its columns."""
+    return transpose(transpose(rows))
