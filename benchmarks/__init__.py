@@ -1,0 +1,1 @@
+"""topictide beside its peers. See docs/evaluation.md and docs/performance.md."""

@@ -1,0 +1,45 @@
+"""Reading each input format into documents."""
+
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pandas as pd
+
+from benchmarks.corpora import ARTICLES, load
+from benchmarks.measure import WARM_UP, Row, measure
+from topictide.config import Config
+from topictide.readers import intake
+from topictide.readers.files import list_files
+
+WORKBOOK_ROWS = 20_000  # a workbook is slow to write
+
+WRITERS: dict[str, Callable[[pd.DataFrame, Path], object]] = {
+    "jsonl": lambda frame, path: frame.to_json(path, orient="records", lines=True),
+    "jsonl.gz": lambda frame, path: frame.to_json(
+        path, orient="records", lines=True, compression={"method": "gzip", "compresslevel": 1}
+    ),
+    "json": lambda frame, path: frame.to_json(path, orient="records"),
+    "csv": lambda frame, path: frame.to_csv(path, index=False),
+    "parquet": lambda frame, path: frame.to_parquet(path),
+    "xlsx": lambda frame, path: frame[:WORKBOOK_ROWS].to_excel(path, index=False),
+}
+
+
+def run(corpora: Path) -> Iterator[Row]:
+    articles = load(corpora, ARTICLES).select(["id", "timestamp", "text"]).to_pandas()
+    articles["timestamp"] = articles["timestamp"].dt.strftime("%Y-%m-%dT%H:%M:%SZ")
+    with TemporaryDirectory() as folder:
+        for suffix, write in WRITERS.items():
+            small, large = Path(folder, f"small.{suffix}"), Path(folder, f"large.{suffix}")
+            write(articles[:WARM_UP], small)
+            write(articles, large)
+            measured = measure(_read, large, warm_up=small)
+            yield measured.row(f"Reading {measured.count:,} articles from `.{suffix}`", measured.count or 0)
+
+
+def _read(path: Path) -> int:
+    config, now = Config(), time.time_ns() // 1000
+    parts = intake.plan(list_files([str(path)]), config).parts
+    return sum(len(chunk.documents) for part in parts for chunk in intake.read(part, config, now))
