@@ -12,7 +12,7 @@ from topictide.readers.chunks import Chunk, Intake, Reject
 from topictide.readers.ids import derive_ids
 from topictide.readers.kept import kept_columns
 from topictide.readers.layout import Layout, column_of, time_column
-from topictide.readers.names import Roles
+from topictide.readers.names import SHARED_TEXTS, Roles, plain
 from topictide.readers.schemas import DOCUMENTS
 from topictide.readers.times import parse_times
 from topictide.readers.values import as_labels, as_sentiment, as_text, as_vectors, filled, flags
@@ -132,9 +132,12 @@ def _measures(table: pa.Table, layout: Layout, config: Config, verdicts: _Verdic
 
 def _unused(table: pa.Table, roles: Roles) -> pa.Table:
     # The parts of a time after the first are used only where they fit, so they are also kept.
-    used = {roles.id, roles.time[0], roles.labels, roles.feed, roles.vector, roles.sentiment}
-    for alternatives in roles.text:
-        used.update(name for name in alternatives if name != "full_text" or "text" not in table.column_names)
+    used = {roles.time[0], roles.labels, roles.feed, roles.vector, roles.sentiment}
+    if plain(roles.id or "") not in ("url", "link"):  # of use in its own right
+        used.add(roles.id)
+    used.update(name for alternatives in roles.text for name in alternatives if name not in SHARED_TEXTS)
+    if "text" in table.column_names and "text" in used and ("full_text",) not in roles.text:
+        used.discard("full_text")
     return table.select([name for name in table.column_names if name not in used])
 
 

@@ -1,7 +1,7 @@
 """Find the files that the user's paths, folders and globs stand for."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
@@ -45,17 +45,24 @@ def _expand(uri: str) -> list[InputFile]:
     entry = filesystem.get_file_info(path)
     if entry.is_file:
         return [_input_file(uri, entry)]
-    pattern: list[str] = []
     if entry.type == fs.FileType.NotFound and (wildcard := _WILDCARD.search(uri)):
         cut = uri.rindex("/", 0, wildcard.start())
-        uri, pattern = uri[:cut] or "/", uri[cut + 1 :].split("/")
-        filesystem, path = resolve(uri)
-    files = []
-    for entry in filesystem.get_file_info(fs.FileSelector(path, allow_not_found=True, recursive=True)):
+        return list(_files_in(uri[:cut] or "/", uri[cut + 1 :].split("/")))
+    return list(_files_in(uri, []))
+
+
+def _files_in(folder: str, pattern: list[str]) -> Iterator[InputFile]:
+    """Only folders that the glob can match are listed."""
+    filesystem, path = resolve(folder)
+    recursive = not pattern or pattern[0] == "**"
+    for entry in filesystem.get_file_info(fs.FileSelector(path, allow_not_found=True, recursive=recursive)):
         name = entry.path[len(path) :].lstrip("/")
-        if entry.is_file and _is_data(name) and _matches(name.split("/"), pattern):
-            files.append(_input_file(f"{uri.rstrip('/')}/{name}", entry))
-    return files
+        uri = f"{folder.rstrip('/')}/{name}"
+        if entry.is_file:
+            if _is_data(name) and _matches(name.split("/"), pattern):
+                yield _input_file(uri, entry)
+        elif not recursive and fnmatchcase(name, pattern[0]) and not _HIDDEN.search(name):
+            yield from _files_in(uri, pattern[1:])
 
 
 def _is_data(name: str) -> bool:

@@ -15,7 +15,7 @@ from pyarrow import types
 from topictide.columns import STRINGS
 from topictide.config import Config
 from topictide.readers import limits
-from topictide.readers.names import named_columns, plain
+from topictide.readers.names import SHARED_TEXTS, named_columns, plain
 from topictide.readers.values import map_items, value_text, whole
 
 Record = dict[str, Any]
@@ -27,10 +27,10 @@ _LISTS = (pa.ListType, pa.LargeListType, pa.FixedSizeListType, pa.ListViewType, 
 
 
 class Flattener:
-    """Opens top-level objects. Deeper ones, and lists of objects, are opened only if the user named them."""
+    """Opens top-level objects. Deeper ones, and lists of objects, are opened only on the way to a role."""
 
     def __init__(self, config: Config) -> None:
-        paths = [name.split(".") for name in named_columns(config)]
+        paths = [name.split(".") for name in (*named_columns(config), *SHARED_TEXTS)]
         self.wanted = {plain(".".join(path[:end])) for path in paths for end in range(1, len(path))}
 
     def names(self, record: Record, prefix: str = "") -> Iterator[str]:

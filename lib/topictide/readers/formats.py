@@ -1,5 +1,6 @@
 """Tell a file's format from its first bytes, and hand it to that format's reader."""
 
+import re
 from collections.abc import Iterator
 from importlib import import_module
 
@@ -19,6 +20,7 @@ _READERS = {
     "parquet": "parquet",
     "excel": "workbooks",
 }
+_ARRAY = re.compile(r"\[\s*(\{|$)")
 _SIGNATURES: dict[bytes, Format] = {b"PAR1": "parquet", b"PK\x03\x04": "excel", b"\xd0\xcf\x11\xe0": "excel"}
 
 
@@ -41,7 +43,7 @@ def detect_format(uri: str, settings: InputSettings) -> Format:
     # Only the look of the text matters here; the reader decodes strictly.
     text = head.decode(settings.encoding, "ignore").lstrip("\ufeff \t\r\n")
     first, *others = (line.rstrip() for line in text.split("\n", 20)[:20])
-    opens_document = first == "{" or (first.startswith("[") and not _is_json(first))
+    opens_document = first == "{" or (bool(_ARRAY.match(first)) and not _is_json(first))
     if suffixes & {"jsonl", "ndjson"}:
         return "json" if opens_document else "jsonl"
     if not opens_document and any(line.startswith("{") and _is_json(line) for line in (first, *others)):

@@ -1,6 +1,6 @@
 """What CSV files and worksheets share: a header somewhere near the top, and rows of text below it."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 import pyarrow as pa
@@ -15,20 +15,21 @@ from topictide.readers.names import Header
 from topictide.readers.values import only
 
 HEADER_ROWS = 50  # how far down a header is looked for
+_CELL_BYTES = 8
 
 Cells = list[str]
 
 
-def header_merit(cells: Cells, config: Config) -> tuple[int, int]:
-    """Sorts a row with the needed columns above a title, and failing that a wide row above a narrow one."""
-    header = Header([cell.strip() for cell in cells], config)
-    width = sum(map(bool, header.names))
-    known = header.has_content() + header.has_time()
-    return (known if width > 1 else 0), (0 if known == 2 else width)
-
-
-def find_header(rows: Sequence[Cells], config: Config) -> int:
-    return max(range(len(rows)), key=lambda index: header_merit(rows[index], config), default=0)
+def find_header(rows: Iterable[Cells], config: Config) -> int:
+    """The first row that names the needed columns. Failing that, the likeliest, for the error to list."""
+    merits = []
+    for index, cells in enumerate(rows):
+        header = Header([cell.strip() for cell in cells], config)
+        if header.is_complete():
+            return index
+        width = sum(map(bool, header.names))
+        merits.append((width > 1 and (header.has_content() or header.has_time()), width))
+    return merits.index(max(merits))
 
 
 def grid_chunks(
@@ -47,7 +48,7 @@ def grid_chunks(
             size += len(item.raw)
         elif content := "".join(item[1]).strip():
             number, row = item
-            size += len(content) + width
+            size += len(content) + _CELL_BYTES * width
             if len(row) > width and "".join(row[width:]).strip():
                 rejects.append(
                     Reject(number, to_json(row), f"too many fields: {len(row)} for {width} columns")

@@ -68,7 +68,7 @@ def _take_values(text: str, line: int, values: Values, rejects: list[Reject], ur
         line += text.count("\n", previous, start)
         try:
             value, end = LENIENT.raw_decode(text, start)
-            too_deep = end - start > 2 * limits.NESTING and is_too_deep(value)
+            too_deep = is_too_deep(value, text[start:end].encode())
         except RecursionError:
             end, too_deep = _end_of_value(text, start), True
         except ValueError as error:

@@ -7,6 +7,7 @@ timestamps, and has no bound on depth or on the number of fields.
 
 import codecs
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -136,10 +137,11 @@ def _may_be_rounded(column: pa.ChunkedArray) -> bool:
 
 def _learn(known: pa.Schema | None, records: list[Record]) -> pa.Schema | None:
     try:
-        schemas = [known or pa.schema([]), pa.schema(pa.infer_type(records))]
-        schema = pa.unify_schemas(schemas, promote_options="permissive")
+        schema = pa.schema(pa.infer_type(records))
     except (pa.ArrowException, TypeError, OverflowError):
         return known
+    with suppress(pa.ArrowException):  # a column has changed its type
+        schema = pa.unify_schemas([known or schema, schema], promote_options="permissive")
     description = str(pa.struct(schema))
     return (
         schema if len(description) < _LONGEST_SCHEMA and description.count("<") < _DEEPEST_SCHEMA else known

@@ -34,8 +34,7 @@ def parse_json(data: bytes) -> Any:
         raise
     except ValueError as error:
         raise BadJsonError(f"invalid JSON: {error}") from None
-    could_be_deep = len(data) > 2 * limits.NESTING and data.count(b"{") + data.count(b"[") > limits.NESTING
-    if could_be_deep and is_too_deep(value):
+    if is_too_deep(value, data):
         raise BadJsonError(TOO_DEEP)
     return value
 
@@ -49,7 +48,9 @@ def without_surrogates(value: Any) -> Any:
     return value
 
 
-def is_too_deep(value: Any) -> bool:
+def is_too_deep(value: Any, text: bytes) -> bool:
+    if len(text) <= 2 * limits.NESTING or text.count(b"{") + text.count(b"[") <= limits.NESTING:
+        return False
     level = [value]
     for _ in range(limits.NESTING + 1):
         level = [item for item in level if isinstance(item, dict | list)]

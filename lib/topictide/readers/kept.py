@@ -132,11 +132,8 @@ def _text_list(text: str) -> list[str | None] | None:
 
 
 def _converted(text: str, kind: pa.DataType) -> Any:
+    scalar = pa.scalar(_text_list(text), STRINGS) if pa.types.is_list(kind) else pa.scalar(text)
     try:
-        return (
-            pa.scalar(_text_list(text), STRINGS).cast(kind)
-            if pa.types.is_list(kind)
-            else pa.scalar(text).cast(kind)
-        )
+        return scalar.cast(kind).as_py()
     except _FAILED_CASTS:
         return None

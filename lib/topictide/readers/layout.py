@@ -126,7 +126,7 @@ def weigh_order(tables: Iterable[pa.Table], layout: Layout, source: str) -> Orde
 def undecided_order(layout: Layout, source: str, example: str) -> TopictideError:
     return TopictideError(
         f"nothing settles whether {example!r} in column {'+'.join(layout.roles.time)!r} of {source} has the"
-        " day or the month first; give --date-order dmy or --date-order mdy"
+        " day or the month first; give --date-order dmy, --date-order mdy or a --time-format"
     )
 
 

@@ -14,7 +14,7 @@ _TIMES = """timestamp created_at record.created_at published_at pub_date publish
     publish_date date_published published web_publication_date datetime date_gmt date created_utc created
     created_date created_time creation_date date_created create_time posted_at post_date posted sent_at
     timestamp_ms timestamp_utc event_time time ts created_at.date timestamp.date date.date
-    datum fecha year"""
+    datum fecha year day month"""
 _TEXTS = "text full_text record.text tweet tweet_text"
 _TITLES = "title headline headline.main title.rendered web_title subject titre titel titulo título"
 _BODIES = """content content.rendered raw_content content_text body body_text selftext message article
@@ -23,6 +23,13 @@ _LABELS = "labels label"
 
 # Where a tweet is cut short, one of these has all of it.
 _WHOLE_TWEETS = ("extended_tweet.full_text", "note_tweet.text")
+# A Mastodon or Bluesky post without words of its own is about the post or page that it shares.
+SHARED_TEXTS = (
+    "reblog.content",
+    "embed.record.value.text",
+    "embed.record.record.value.text",
+    "embed.external.title",
+)
 _SHOWN_COLUMNS = 30
 
 
@@ -48,6 +55,11 @@ def plain(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.casefold()) or name
 
 
+@lru_cache(maxsize=64)
+def _spellings(prefixes: tuple[str, ...], usual: str) -> list[tuple[str, str]]:
+    return [(prefix + name, plain(prefix + name)) for prefix in prefixes for name in usual.split()]
+
+
 def named_columns(config: Config) -> list[str]:
     """The columns that the user asked for."""
     given = config.input
@@ -65,7 +77,7 @@ class Header:
         self.by_plain = {plain(name): name for name in reversed(self.names)}
         # With `--text-column post.text`, the time is likely to be `post.created_at`.
         given = (*config.input.text_columns, config.input.time_column or "")
-        self.prefixes = list(dict.fromkeys(["", *(name.rpartition(".")[0] for name in given)]))
+        self.prefixes = tuple(dict.fromkeys(["", *(name.rpartition(".")[0] for name in given)]))
 
     def assume(self, names: Iterable[str]) -> None:
         """Count these columns as present, though empty."""
@@ -113,13 +125,16 @@ class Header:
         return name if name in self.names else self.by_plain.get(plain(name))
 
     def _usual(self, usual: str) -> str | None:
-        names = (prefix + name for prefix in self.prefixes for name in usual.split())
-        return next(filter(None, map(self._find, names)), None)
+        for name, key in _spellings(self.prefixes, usual):
+            if key in self.by_plain:
+                return self._find(name)
+        return None
 
     def _usual_text(self) -> tuple[tuple[str, ...], ...]:
         if text := self._usual(_TEXTS):
-            return (tuple(dict.fromkeys((*_WHOLE_TWEETS, text, "text", "full_text"))),)
-        return tuple((name,) for name in (self._usual(_TITLES), self._usual(_BODIES)) if name)
+            return (tuple(dict.fromkeys((*_WHOLE_TWEETS, text, "text", "full_text", *SHARED_TEXTS))),)
+        title, body = self._usual(_TITLES), self._usual(_BODIES)
+        return (*([(title,)] if title else []), *([(body, *SHARED_TEXTS)] if body else []))
 
     def _usual_time(self) -> tuple[str, ...]:
         time = self._usual(_TIMES)

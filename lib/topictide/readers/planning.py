@@ -18,14 +18,15 @@ from topictide.readers.streams import explained, is_utf8, open_bytes
 
 _SAMPLED_FILES = 24
 _SEARCHED_CHUNKS = 8  # for a column that the first rows of JSON lack
-_SMALLEST_SPLIT = 8  # times less than a part: Parquet can grow that much when it is decompressed
+_COMPRESSED = (".gz", ".bz2", ".zst", ".xlsx")
+_USUAL_COMPRESSION = 4
 
 
 class Part(NamedTuple):
     """What one task reads. Without a span it is a whole small file, which the task examines for itself."""
 
     uri: str
-    size: int
+    size: int  # bytes, roughly, once decompressed
     span: Span | None = None
     layout: Layout | None = None  # None if the span has no rows but rejects
     order: DateOrder | None = None  # of day and month in the other files
@@ -62,7 +63,7 @@ def plan(files: Sequence[InputFile], config: Config) -> Plan:
     surveys: list[Survey] = []
     deferred = []
     for index, file in enumerate(files):
-        if index % step == 0 or file.size > limits.PART_BYTES // _SMALLEST_SPLIT:
+        if index % step == 0 or file.size > limits.PART_BYTES // 2:
             surveys += survey_file(file.uri, file.size, config, notes)
         else:
             deferred.append(file)
@@ -71,7 +72,7 @@ def plan(files: Sequence[InputFile], config: Config) -> Plan:
         surveys += survey_file(file.uri, file.size, config, notes)
     orders = _orders(surveys)
     order = orders.pop() if len(orders) == 1 else None
-    parts = [Part(file.uri, file.size, order=order) for file in deferred]
+    parts = [Part(file.uri, _inflated(file.uri, file.size), order=order) for file in deferred]
     for survey in surveys:
         layout = survey.settled(order)
         notes += layout.notes if layout else ()
@@ -139,7 +140,11 @@ def _split(survey: Survey, config: Config) -> list[tuple[Span, int]]:
             if file.seekable():
                 cuts = [size * index // count for index in range(count + 1)]
                 return [(span._replace(start=cuts[i], end=cuts[i + 1]), size // count) for i in range(count)]
-    return [(span, size)]
+    return [(span, _inflated(span.uri, size))]
+
+
+def _inflated(uri: str, size: int) -> int:
+    return size * _USUAL_COMPRESSION if uri.endswith(_COMPRESSED) else size
 
 
 def _name(span: Span) -> str:

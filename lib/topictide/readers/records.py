@@ -34,7 +34,8 @@ def find_path(values: Sequence[Any], config: Config) -> Path | None:
         path = _search(roots, fits)
         if path is not None:
             return path
-    return None
+    # The last page of an API often has no records.
+    return next(((key,) for key in ("data", *_PAGE_KEYS) if roots and roots[0].get(key) == []), None)
 
 
 def _search(roots: list[Record], fits: Callable[[list[Record]], bool]) -> Path | None:

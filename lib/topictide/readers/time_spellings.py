@@ -48,7 +48,9 @@ _CLOCK = (
     r" ?(?:(?P<half>[ap])\.?m\.?)?"
 )
 _TIME = rf"(?:(?:[t_:]|,? (?:at |à |um |- )?){_CLOCK}(?P<zone>[^\d:.].*)?)?"
-_DAY_OR_MONTH_FIRST = rf"{_WEEKDAY}(?P<day>\d\d?)[-/.] ?(?P<month>\d\d?)[-/.] ?{_ANY_YEAR}{_TIME}"
+_DAY_OR_MONTH_FIRST = (
+    rf"{_WEEKDAY}(?P<day>\d\d?)(?:(?P<dash>-)|[/.]) ?(?P<month>\d\d?)[-/.] ?{_ANY_YEAR}{_TIME}"
+)
 _SPELLINGS = (
     rf"{_YEAR}[-/. 年년] ?(?P<month>\d\d?|[a-z]{{3,}})(?:[-/. 月월] ?(?P<day>\d\d?)[日일.]?|月)?{_TIME}",
     rf"{_WEEKDAY}{_MONTH_NAME} {_DAY} {_CLOCK}(?P<zone>[^\d:.].*)? {_YEAR}",  # Twitter, and C's ctime
@@ -86,10 +88,19 @@ def order_evidence(text: pa.Array) -> tuple[dict[DateOrder, str], str | None]:
     first, second, year = (_numbers(fields, name) for name in ("day", "month", "year"))
     day_first = from_fields(year, second, first).faults == Fault.NONE
     month_first = from_fields(year, first, second).faults == Fault.NONE
-    proofs: dict[DateOrder, np.ndarray] = {"dmy": day_first & ~month_first, "mdy": month_first & ~day_first}
-    either = day_first & month_first & (first != second)
+    in_doubt = _may_be_year_first(fields)
+    either = day_first & (in_doubt | (month_first & (first != second)))
+    proofs: dict[DateOrder, np.ndarray] = {
+        "dmy": day_first & ~month_first & ~in_doubt,
+        "mdy": month_first & ~day_first,
+    }
     examples = {order: text[proof.argmax()].as_py() for order, proof in proofs.items() if proof.any()}
     return examples, text[either.argmax()].as_py() if either.any() else None
+
+
+def _may_be_year_first(fields: pa.StructArray) -> np.ndarray:
+    """21-03-04 may well be 4 March 2021."""
+    return (_lengths(fields, "dash") > 0) & (_lengths(fields, "year") == 2) & (_lengths(fields, "day") == 2)
 
 
 def _tidied(text: pa.Array) -> pa.Array:
@@ -106,7 +117,7 @@ def _read(fields: pa.StructArray, needs_order: bool, order: DateOrder | None, ti
         swap = month > 12 if order is None else np.full(len(fields), order == "mdy")
         day, month = np.where(swap, month, day), np.where(swap, day, month)
         if order is None:
-            doubt[(day <= 12) & (day != month)] = Fault.AMBIGUOUS
+            doubt[((day <= 12) & (day != month)) | (_may_be_year_first(fields) & ~swap)] = Fault.AMBIGUOUS
         doubt[(month > 12) & (day <= 12)] = Fault.OTHER_ORDER
     hour, half = _numbers(fields, "hour"), _looked_up(fields, "half", ["", "a", "p"].index)
     hour = np.where((half > 0) & (hour <= 12), hour % 12 + 12 * (half - 1), hour)

@@ -48,7 +48,7 @@ def parse_times(column: pa.Array, rules: TimeRules) -> Times:
     if pa.types.is_timestamp(column.type) or pa.types.is_date(column.type):
         times = _from_timestamps(column, rules.timezone)
     else:
-        encoded = column.dictionary_encode()
+        encoded = (as_text(column) if pa.types.is_list(column.type) else column).dictionary_encode()
         distinct = Times.failed(len(encoded.dictionary) + 1, Fault.MISSING)
         text = filled(as_text(encoded.dictionary))
         distinct.put(np.flatnonzero(flags(text.is_valid())), _from_text(text.drop_null(), rules))

@@ -53,7 +53,8 @@ def map_items(lists: pa.Array, convert: Callable[[pa.Array], pa.Array]) -> pa.Ar
 def as_text(column: Column) -> pa.Array:
     column = whole(column)
     if pa.types.is_list(column.type):
-        return pa.array([None if row is None else to_json(row) for row in _items(column)], pa.string())
+        lists = map_items(column, as_text).to_pylist()
+        return pa.array([to_json(items) if items else None for items in lists], pa.string())
     if pa.types.is_binary(column.type):
         return each_distinct(column, _decoded_or_hex, pa.string())
     if pa.types.is_floating(column.type):
@@ -62,18 +63,6 @@ def as_text(column: Column) -> pa.Array:
         integers = only(column, is_whole).cast(pa.int64()).cast(pa.string())
         return pc.coalesce(integers, only(column, pc.invert(pc.is_nan(column))).cast(pa.string()))
     return column.cast(pa.string())
-
-
-def _items(lists: pa.Array) -> list[Any]:
-    if pa.types.is_floating(lists.type.value_type):
-        return [row and [_whole_as_int(item) for item in row] for row in lists.to_pylist()]
-    is_temporal = pa.types.is_temporal(lists.type.value_type)
-    return (map_items(lists, as_text) if is_temporal else lists).to_pylist()
-
-
-def _whole_as_int(value: Any) -> Any:
-    is_whole = isinstance(value, float) and value.is_integer() and abs(value) < _EXACT_INTEGERS
-    return int(value) if is_whole else value
 
 
 def _decoded_or_hex(value: bytes) -> str:
@@ -88,8 +77,13 @@ def value_text(value: Any) -> str | None:
     if value is None or isinstance(value, str):
         return value
     if isinstance(value, list):
-        return to_json([_whole_as_int(item) for item in value]) if value else None
-    return to_json(_whole_as_int(value))
+        return to_json([value_text(item) for item in value]) if value else None
+    if isinstance(value, float):
+        if value.is_integer() and abs(value) < _EXACT_INTEGERS:
+            return str(int(value))
+        if not 1e-4 < abs(value) < 1e9:  # where spellings of the exponent differ
+            return pa.scalar(value).cast(pa.string()).as_py()
+    return to_json(value)
 
 
 def filled(text: pa.Array) -> pa.Array:
@@ -139,7 +133,7 @@ def _split_labels(text: str) -> list[str | None]:
 def as_vectors(column: pa.Array) -> pa.Array:
     """Lists of finite doubles, with null for anything else."""
     if not pa.types.is_list(column.type):
-        inside = pc.utf8_trim(as_text(column), "[](){} \t\r\n")
+        inside = pc.utf8_trim(pc.replace_substring(as_text(column), '"', ""), "[](){} \t\r\n")
         column = pc.split_pattern_regex(inside, r"\s*[,;]\s*|\s+")
     vectors = map_items(column, as_numbers).cast(FLOATS)
     sound = flags(pc.greater(pc.list_value_length(vectors), 0))

@@ -29,7 +29,7 @@ def sheet_spans(uri: str, config: Config) -> list[Span]:
 
 def read_chunks(span: Span, config: Config) -> Iterator[Chunk]:
     with _opened(span.uri) as workbook:
-        sheet = workbook.get_sheet_by_name(span.sheet or "")
+        sheet = workbook.get_sheet_by_name(span.sheet or "", load_merged_cells=False)
     if sheet.start is None:
         return
     rows = ([_cell_text(cell) for cell in row] for row in sheet.iter_rows())
