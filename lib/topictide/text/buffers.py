@@ -3,12 +3,20 @@
 import numpy as np
 import pyarrow as pa
 
+_TEXT = pa.large_string()
+
+
+def contiguous(strings: pa.Array | pa.ChunkedArray, kind: pa.DataType = _TEXT) -> pa.Array:
+    """One array of that type, in which nulls are empty."""
+    strings = strings.cast(kind)
+    if isinstance(strings, pa.ChunkedArray):
+        strings = strings.chunk(0) if strings.num_chunks == 1 else strings.combine_chunks()
+    return strings.fill_null("") if strings.null_count else strings
+
 
 def string_buffers(strings: pa.Array) -> tuple[np.ndarray, np.ndarray]:
-    """The int64 offsets and the bytes of strings or binaries. Both are read-only, so a kernel compiles once."""
-    strings = strings.cast(pa.large_binary())
-    if isinstance(strings, pa.ChunkedArray):
-        strings = strings.combine_chunks()
+    """The int64 offsets and the bytes of strings. Both are always read-only, so a kernel compiles once."""
+    strings = contiguous(strings, pa.large_binary())
     _, offsets, data = strings.buffers()
     arrays = (
         np.frombuffer(offsets, np.int64, len(strings) + 1, 8 * strings.offset),

@@ -1,7 +1,7 @@
 """Which language a document is in, and what that means for its words.
 
-Headlines and posts are often too short to tell. So as little as possible rests on the answer: a word in a script
-other than Latin is treated by its script, and English stop words go from every document.
+Headlines and posts are often too short to tell. So little rests on the answer: a word in a script other
+than Latin is treated by its script, and English stop words go from every document.
 """
 
 import re
@@ -43,15 +43,15 @@ LANGUAGES = (
     Language(
         "pt",
         None,
-        "o os da das dos de e em um uma é por para com que se ao na nas nos não após sobre mais foi à pelo pela",
+        "o os da das dos de e em um uma é por para com que se ao na nas nos não após sobre mais foi à",
         "ãõçáéêíóú",
     ),
     Language("ca", None, "el la els les del dels de en un una amb per que al és més pel l' d'"),
     Language(
         "it",
         "italian",
-        "il lo la gli le di del della dei delle degli e è un una con che non si da al alla nel nella sul sulla "
-        "dopo tra sono più l' dell' all' nell' sull'",
+        "il lo la gli le di del della dei delle degli e è un una con che si da al alla nel nella sul "
+        "sulla dopo tra sono più l' dell' all' nell' sull'",
         "àèìòù",
     ),
     Language(
@@ -61,20 +61,18 @@ LANGUAGES = (
         "wird werden sind über gegen vor auch wegen ich",
         "äöüß",
     ),
-    Language(
-        "nl", "dutch", "de het een en voor niet zijn op naar bij uit aan ook dat te wordt door tegen ik"
-    ),
+    Language("nl", "dutch", "de het een en voor niet zijn op naar bij uit aan ook dat te wordt tegen ik"),
     Language("sv", "swedish", "och att det som är på för med inte av en ett har om efter från jag", "åäö"),
     Language("da", "danish", "og det som er på med ikke af en et har om efter fra til jeg", "åæø"),
     Language("no", "norwegian", "og det som er på med ikke av en et har om etter fra til jeg å", "åæø"),
-    Language("fi", "finnish", "ja ei että oli ovat se myös mutta kun mukaan jälkeen kanssa ole", "äö"),
-    Language("pl", "polish", "w z na nie się że po od jest przez dla jak ale oraz", "ąćęłńśźż"),
-    Language("cs", "czech", "v na se je že z ve po pro za od ale jak jsou podle", "ěřůčšž"),
-    Language("hu", "hungarian", "az és hogy nem egy meg már csak még szerint után miatt", "őű"),
-    Language("ro", "romanian", "și şi în de la cu pe din care pentru este nu un că după", "ăîșțţ"),
+    Language("fi", "finnish", "ja ei että oli ovat se myös mutta kun mukaan jälkeen kanssa", "äö"),
+    Language("pl", "polish", "w z na nie się że po od przez dla jak oraz", "ąćęłńśźż"),
+    Language("cs", "czech", "v na se je že z ve po za od jak jsou podle", "ěřůčšž"),
+    Language("hu", "hungarian", "az és hogy nem egy már csak még szerint után miatt", "őű"),
+    Language("ro", "romanian", "și şi în de la cu pe din pentru este nu un că după", "ăîșțţ"),
     Language("tr", "turkish", "ve bir bu için ile da de çok daha sonra olarak gibi", "ığşçöü"),
     Language("id", "indonesian", "yang dan di ke dari ini itu untuk dengan tidak pada akan ada dalam"),
-    Language("tl", None, "ang ng mga sa na ay ko po yung lang mo naman ito kami"),
+    Language("tl", None, "ang ng mga sa na ay ko po yung lang naman ito kami"),
     Language("vi", None, "và của là các có trong được cho không với những một", "ơưđ"),
     Language("uk", None, "і що це від та як про після", "їєґі"),
     Language("fa", None, "از که را این است برای با در"),
@@ -159,7 +157,7 @@ def _term_by_script(word: str) -> str:
         return _stemmer("english").stemWord(_without_accents(key)) or key
     if script == "HANGUL":
         return _KOREAN_PARTICLE.sub("", key)
-    return script in _SCRIPT_STEMMERS and _stemmer(_SCRIPT_STEMMERS[script]).stemWord(key) or key
+    return (_stemmer(_SCRIPT_STEMMERS[script]).stemWord(key) or key) if script in _SCRIPT_STEMMERS else key
 
 
 def _script(key: str) -> str:

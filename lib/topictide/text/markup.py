@@ -1,21 +1,21 @@
-"""Rewrites the documents that cannot be cut at spaces as they stand: HTML, and scripts written without spaces."""
+"""Rewrites the documents that cannot simply be cut at spaces: HTML, and scripts written without spaces."""
 
 import html
 import re
-import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from topictide.text.buffers import contiguous
 from topictide.text.stop_words import stop_words
 
 _HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 # Thai, Lao, Burmese, Khmer, kana and Han.
 _UNSPACED = f"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30ff\uff66-\uff9f{_HAN}"
 
-_MARKUP = "<[a-zA-Z/!]|&#?[0-9a-zA-Z]+;"
 # An element that is never closed ends with the text, so that no match is tried twice.
 _HIDDEN = re.compile(
     r"<(script|style)\b[^<>]*>.*?(?:</\1\s*>|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL | re.IGNORECASE
@@ -41,25 +41,17 @@ def spaced(text: str) -> str:
 
 def plain_texts(texts: pa.Array | pa.ChunkedArray) -> pa.LargeStringArray:
     """`plain` for a column. Nulls become empty."""
-    return _rewrite(texts, _MARKUP, plain)
+    texts = contiguous(texts)
+    return rewrite(texts, np.asarray(pc.match_substring_regex(texts, "[<&]"), np.bool_), plain)
 
 
-def spaced_texts(texts: pa.Array | pa.ChunkedArray) -> pa.LargeStringArray:
-    """`spaced` for a column. Nulls become empty."""
-    return _rewrite(texts, f"{_MARKUP}|[{_UNSPACED}]", spaced)
-
-
-def _rewrite(
-    texts: pa.Array | pa.ChunkedArray, needed: str, rewrite: Callable[[str], str]
+def rewrite(
+    texts: pa.LargeStringArray, chosen: np.ndarray, change: Callable[[str], str]
 ) -> pa.LargeStringArray:
-    texts = texts.cast(pa.large_string()).fill_null("")
-    if isinstance(texts, pa.ChunkedArray):
-        texts = texts.combine_chunks()
-    chosen = pc.match_substring_regex(texts, needed)
-    if not chosen.true_count:
+    if not chosen.any():
         return texts
-    rewritten = pa.array(map(rewrite, texts.filter(chosen).to_pylist()), pa.large_string())
-    return pc.replace_with_mask(texts, chosen, rewritten)
+    changed = pa.array(map(change, texts.filter(chosen).to_pylist()), pa.large_string())
+    return pc.replace_with_mask(texts, chosen, changed)
 
 
 def _segment(run: re.Match[str]) -> str:
@@ -67,7 +59,7 @@ def _segment(run: re.Match[str]) -> str:
 
     if run[1]:  # a handle
         return " , "
-    return f" {' '.join(_join_names(WordBreaker(unicodedata.normalize('NFKC', run[2]), 'zh')))} "
+    return f" {' '.join(_join_names(WordBreaker(run[2], 'zh')))} "
 
 
 def _join_names(segments: Iterable[str]) -> Iterator[str]:

@@ -6,7 +6,8 @@ import numpy as np
 
 from topictide.jit import kernel
 
-_SPACE, _NEWLINE, _APOSTROPHE, _S = b" \n's"
+_SPACE, _NEWLINE, _APOSTROPHE, _S, _LESS, _AMPERSAND = b" \n's<&"
+_SEED = np.uint64(0xCBF29CE484222325)
 _OPENING = np.isin(np.arange(256), list(b'(",'))
 _CLOSING = np.isin(np.arange(256), list(b')",.:;!?'))
 _CURLY_QUOTE = tuple(
@@ -33,22 +34,45 @@ class Lexicon(NamedTuple):
     capitalised: np.ndarray
 
 
-@kernel(inline="always")
-def _hash(data: np.ndarray, start: int, end: int) -> np.uint64:
-    """FNV-1a, mixed so that any bits serve as a bucket. Stored state depends on these values."""
-    value = np.uint64(0xCBF29CE484222325)
-    for at in range(start, end):
-        value = (value ^ np.uint64(data[np.uint64(at)])) * np.uint64(0x100000001B3)
+@kernel
+def _absorb(value: np.uint64, byte: np.uint8) -> np.uint64:
+    return (value ^ np.uint64(byte)) * np.uint64(0x100000001B3)
+
+
+@kernel
+def _mix(value: np.uint64) -> np.uint64:
     value = (value ^ (value >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
     return value ^ (value >> np.uint64(29))
+
+
+@kernel(inline="always")
+def _hash(data: np.ndarray, start: int, end: int) -> np.uint64:
+    """FNV-1a, which `_mix` makes fit for buckets. Stored state depends on these values."""
+    value = _SEED
+    for at in range(start, end):
+        value = _absorb(value, data[np.uint64(at)])
+    return value
 
 
 @kernel
 def hash_strings(offsets: np.ndarray, data: np.ndarray) -> np.ndarray:
     hashes = np.empty(len(offsets) - 1, np.uint64)
     for index in range(len(hashes)):
-        hashes[index] = _hash(data, offsets[index], offsets[index + 1])
+        hashes[index] = _mix(_hash(data, offsets[index], offsets[index + 1]))
     return hashes
+
+
+@kernel
+def may_need_spacing(offsets: np.ndarray, data: np.ndarray) -> np.ndarray:
+    """Per document: does it hold < or &, or a character past U+07FF that is not punctuation or a sign?"""
+    found = np.empty(len(offsets) - 1, np.bool_)
+    for document in range(len(found)):
+        suspect = False
+        for at in range(np.uint64(offsets[document]), np.uint64(offsets[document + 1])):
+            byte = data[at]
+            suspect |= (byte == _LESS) | (byte == _AMPERSAND) | ((byte >= 0xE0) & (byte != _CURLY_QUOTE[0]))
+        found[document] = suspect
+    return found
 
 
 @kernel
@@ -89,7 +113,7 @@ def _spread(hashes: np.ndarray, size: int) -> np.ndarray:
 
 @kernel
 def cut_at_spaces(offsets: np.ndarray, data: np.ndarray) -> tuple[Chunks, np.ndarray, np.ndarray]:
-    """The chunks, and the offsets and bytes of the distinct ones. Chunks with one 64-bit hash count as equal."""
+    """The chunks, and the offsets and bytes of the distinct ones. A 64-bit hash tells chunks apart."""
     documents, size = len(offsets) - 1, offsets[-1] - offsets[0]
     most = (size + documents) // 2 + 1  # pages that are never written cost nothing
     chunk_offsets, numbers = np.empty(documents + 1, np.int64), np.empty(most, np.int32)
@@ -106,12 +130,13 @@ def cut_at_spaces(offsets: np.ndarray, data: np.ndarray) -> tuple[Chunks, np.nda
         while 2 * distinct + last - at >= len(table):  # room for as many chunks as the document can have
             table = _spread(hashes[:distinct], 4 * len(table))
         while at < last:
-            first = at
+            first, value = at, _SEED
             while at < last and data[np.uint64(at)] > _SPACE:
+                value = _absorb(value, data[np.uint64(at)])
                 at += 1
             if at > first:
                 start, end = _trim(data, first, at)
-                key = np.int64(_hash(data, start, end))
+                key = np.int64(_mix(value if end - start == at - first else _hash(data, start, end)))
                 slot = key & (len(table) - 1)
                 while table[slot] >= 0 and hashes[table[slot]] != key:
                     slot = (slot + 1) & (len(table) - 1)
@@ -132,29 +157,46 @@ def cut_at_spaces(offsets: np.ndarray, data: np.ndarray) -> tuple[Chunks, np.nda
 
 
 @kernel
+def _most_voted(tally: np.ndarray) -> int:
+    """The languages with the most votes. English takes any tie that it is in."""
+    winners, highest = 1, tally[0]
+    for language in range(1, len(tally)):
+        if tally[language] > highest:
+            winners, highest = 1 << language, tally[language]
+        elif tally[language] == highest and winners != 1:
+            winners |= 1 << language
+    return winners
+
+
+@kernel
 def elect_languages(chunks: Chunks, lexicon: Lexicon) -> np.ndarray:
-    """Per document, the languages with the most votes. English takes any tie that it is in."""
-    elected = np.ones(len(chunks.offsets) - 1, np.int64)
+    """Each document's likeliest languages."""
+    offsets, numbers, _ = chunks
+    starts, ends, words, _, votes, capitalised = lexicon
+    has_foreign_vote = np.zeros(len(starts), np.bool_)
+    for chunk in range(len(starts)):
+        for piece in range(starts[chunk], ends[chunk]):
+            has_foreign_vote[chunk] |= votes[words[piece]] > 1
+    elected = np.ones(len(offsets) - 1, np.int64)
     tally = np.zeros(63, np.int64)
     for document in range(len(elected)):
-        english = highest = 0
-        for at in range(chunks.offsets[document], chunks.offsets[document + 1]):
-            chunk = chunks.numbers[at]
-            for piece in range(lexicon.starts[chunk], lexicon.ends[chunk]):
-                word = lexicon.words[piece]
-                votes = lexicon.votes[word]
-                english += votes & 1
-                # In the middle of a sentence, "Los" and "Des" are parts of names.
-                if votes > 1 and (chunks.after_break[at] or not lexicon.capitalised[word]):
+        first, last = offsets[document], offsets[document + 1]
+        contested = False
+        for at in range(first, last):
+            contested |= has_foreign_vote[numbers[at]]
+        if not contested:
+            continue
+        for language in range(len(tally)):
+            tally[language] = 0
+        for at in range(first, last):
+            for piece in range(starts[numbers[at]], ends[numbers[at]]):
+                word = words[piece]
+                tally[0] += votes[word] & 1
+                # After the first word, "Los" and "Des" are parts of names.
+                if votes[word] > 1 and (at == first or not capitalised[word]):
                     for language in range(1, len(tally)):
-                        tally[language] += votes >> language & 1
-                        highest = max(highest, tally[language])
-        if highest > 0:
-            winners = 0
-            for language in range(1, len(tally)):
-                winners |= (tally[language] == highest) << language
-                tally[language] = 0
-            elected[document] = winners if highest > english else 1
+                        tally[language] += votes[word] >> language & 1
+        elected[document] = _most_voted(tally)
     return elected
 
 
@@ -163,22 +205,26 @@ def drop_stop_words(
     chunks: Chunks, lexicon: Lexicon, languages: np.ndarray, muted: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The offsets, words and adjacency of the tokens. A word goes if all its document's languages drop it."""
+    chunk_offsets, numbers, after_break = chunks
+    starts, ends, pieces, stop_languages, _, _ = lexicon
     most = 0
-    for chunk in chunks.numbers:
-        most += lexicon.ends[chunk] - lexicon.starts[chunk]
+    for chunk in numbers:
+        most += ends[chunk] - starts[chunk]
     offsets = np.empty(len(languages) + 1, np.int64)
     words = np.empty(most, np.int32)
     adjacent = np.empty(most, np.bool_)
     offsets[0] = count = 0
     for document in range(len(languages)):
         follows, elected = False, languages[document]
-        for at in range(chunks.offsets[document], chunks.offsets[document + 1]):
-            chunk = chunks.numbers[at]
-            follows &= not chunks.after_break[at]
-            for piece in range(lexicon.starts[chunk], lexicon.ends[chunk]):
-                words[count], adjacent[count] = lexicon.words[piece], follows
-                follows = lexicon.stop_languages[words[count]] & elected != elected
+        for at in range(chunk_offsets[document], chunk_offsets[document + 1]):
+            follows &= not after_break[at]
+            piece, end = starts[numbers[at]], ends[numbers[at]]
+            while piece < end:
+                word = pieces[piece]
+                words[count], adjacent[count] = word, follows
+                follows = stop_languages[word] & elected != elected
                 count += follows
+                piece += 1
         if muted[document]:
             count = offsets[document]
         offsets[document + 1] = count

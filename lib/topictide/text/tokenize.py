@@ -1,4 +1,4 @@
-"""Text to tokens. Compiled loops handle every occurrence of a word, and Python sees each distinct word once."""
+"""Text to tokens. Compiled loops handle every occurrence of a word; Python sees each distinct word once."""
 
 from functools import lru_cache
 from itertools import chain, compress
@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 
 from topictide.columns import STRINGS
 from topictide.text import languages
-from topictide.text.buffers import from_buffers, in_use, number, string_buffers
-from topictide.text.markup import spaced, spaced_texts
+from topictide.text.buffers import contiguous, from_buffers, in_use, number, string_buffers
+from topictide.text.markup import rewrite, spaced
 from topictide.text.settings import TextSettings
 from topictide.text.tokens import Tokens
 from topictide.text.words import LONGEST_WORD, split_words
@@ -20,7 +20,8 @@ def tokenize(texts: pa.Array | pa.ChunkedArray, settings: TextSettings) -> Token
     """The tokens of each text, which never depend on the other texts."""
     from topictide.text import scan  # numba takes a while to load, and searching needs none
 
-    texts = spaced_texts(texts)
+    texts = contiguous(texts)
+    texts = rewrite(texts, scan.may_need_spacing(*string_buffers(texts)), spaced)
     chunks, distinct_offsets, distinct_bytes = scan.cut_at_spaces(*string_buffers(texts))
 
     starts, ends, pieces = _split_chunks(from_buffers(distinct_offsets, distinct_bytes).cast(pa.string()))
@@ -57,7 +58,7 @@ def search_terms(phrase: str, settings: TextSettings) -> list[set[str]]:
 
 
 def _split_chunks(chunks: pa.StringArray) -> tuple[np.ndarray, np.ndarray, pa.StringArray]:
-    """Where each chunk's words start and end, and the words. Arrow splits the plain chunks, which are most."""
+    """Where each chunk's words start and end, and the words. Arrow splits the many plain chunks."""
     is_plain = pc.and_(
         pc.ascii_is_alpha(pc.replace_substring(chunks, "-", "")),
         pc.less_equal(pc.binary_length(chunks), LONGEST_WORD),
@@ -66,7 +67,7 @@ def _split_chunks(chunks: pa.StringArray) -> tuple[np.ndarray, np.ndarray, pa.St
     chunks, plain_count = chunks.take(order), np.count_nonzero(is_plain)
     others = pa.array(map(split_words, chunks[plain_count:].to_pylist()), STRINGS)
     split = pa.concat_arrays([pc.split_pattern(chunks[:plain_count], "-"), others])
-    starts, ends = np.empty_like(order), np.empty_like(order)
+    starts, ends = np.empty(len(order), np.int32), np.empty(len(order), np.int32)
     starts[order], ends[order] = split.offsets[:-1], split.offsets[1:]
     return starts, ends, split.values
 
@@ -102,7 +103,7 @@ def _unwanted_terms(stop_words: tuple[str, ...]) -> frozenset[str]:
 
 
 def _muted(texts: pa.Array, phrases: tuple[str, ...]) -> np.ndarray:
-    """Whether each text holds a phrase as whole words, in any letter case and with any punctuation between."""
+    """Whether each text holds a phrase as whole words, in any case and with any punctuation between."""
     if not phrases:
         return np.zeros(len(texts), np.bool_)
     gap = r"[^\pL\pN\pM]"

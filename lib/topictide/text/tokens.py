@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from topictide.text.buffers import from_buffers, number, string_buffers
+from topictide.text.buffers import contiguous, from_buffers, number, string_buffers
 
 # A stored token is its spelling, a tab, its term unless that is the spelling in lower case, and one of these.
 _APART, _ADJACENT = 1, 2
@@ -15,7 +15,7 @@ _APART, _ADJACENT = 1, 2
 
 @dataclass(frozen=True, eq=False)
 class Tokens:
-    """Document i is tokens `offsets[i]:offsets[i + 1]`, in reading order, with repeats and without stop words."""
+    """Document i is tokens `offsets[i]:offsets[i + 1]`, in order, with repeats and without stop words."""
 
     offsets: np.ndarray  # int64
     terms: np.ndarray  # int32 per token, into `vocabulary`
@@ -68,9 +68,7 @@ class Tokens:
 
     @classmethod
     def from_arrow(cls, array: pa.Array | pa.ChunkedArray) -> "Tokens":
-        array = array.cast(pa.large_binary()).fill_null(b"")
-        if isinstance(array, pa.ChunkedArray):
-            array = array.combine_chunks()
+        array = contiguous(array, pa.large_binary())
         muted = pc.binary_length(array).to_numpy() == 1
         document_offsets, data = string_buffers(pc.if_else(muted, b"", array) if muted.any() else array)
         data = data[document_offsets[0] : document_offsets[-1]].copy()

@@ -34,7 +34,7 @@ _HASHTAG_PART = regex.compile(
 _APOSTROPHE = re.compile("['’]")
 _CLITICS = word_set("s d m ll re ve")
 _ELIDED = word_set("c d j l m n s t qu jusqu lorsqu puisqu un all dall dell nell sull quest")
-# A count, a year, an ordinal or a measure. Three digits that are not round more often name something: 737, 911.
+# A count, year, ordinal or measure. Three digits that are not round more often name something: 737, 911.
 _QUANTITY = re.compile(
     r"(?![1-9]\d[1-9]$)\d+(?:st|nd|rd|th|s|am|pm|k|m|km|kg|ft|mph|bn|h|e|er)?", re.IGNORECASE
 )
@@ -42,7 +42,7 @@ _SHORTEST_COMPOUND = 8
 
 
 def split_words(text: str) -> list[str]:
-    """The words of plain text in order, with BREAK for punctuation. An elided article ends in an apostrophe."""
+    """The words of plain text, with BREAK for punctuation. An elided article ends in an apostrophe."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", _SYMBOL.sub(",", text.replace("´", "'"))))
     if text.isalpha():
@@ -70,7 +70,8 @@ def _split_apostrophe(word: str) -> list[str]:
     head, *tail = _APOSTROPHE.split(word)
     if tail[0].lower() == "t":  # don't, won't
         return [BREAK]
-    if len(tail[-1]) <= 2 and len(head) > 1 and head.lower() not in _ELIDED or tail[-1].lower() in _CLITICS:
+    has_suffix = len(tail[-1]) <= 2 and len(head) > 1 and head.lower() not in _ELIDED  # Turkish: İzmir'de
+    if has_suffix or tail[-1].lower() in _CLITICS:
         return [word[: -len(tail[-1]) - 1], BREAK]
     if head.lower() in _ELIDED:
         return [head + "'", word[len(head) + 1 :]]

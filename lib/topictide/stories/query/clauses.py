@@ -29,7 +29,8 @@ class Clause(NamedTuple):
 def parse(query: str, settings: TextSettings) -> list[Clause]:
     if _NEGATION.search(query):
         raise TopictideError(f"the query {query!r} has a negation: put words to leave out in query.exclude")
-    return [_clause(text.strip(), settings) for text in _ALTERNATIVES.split(query) if text.strip()]
+    texts = [text.strip() for text in _ALTERNATIVES.split(query) if text.strip()]
+    return [_clause(text, settings) for text in texts or query.split()]  # separators alone are an error
 
 
 def _clause(text: str, settings: TextSettings) -> Clause:

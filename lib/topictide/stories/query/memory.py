@@ -67,6 +67,14 @@ class Memory:
         if self.spelled and len(spellings):
             self.words[slots] = spellings[words[rows]]
 
+    def spell(self, keys: np.ndarray) -> dict[int, str]:
+        """A spelling of each of these terms that a remembered document has."""
+        if not self.added:
+            return {}
+        stored, words = self.leads.keys.ravel(), self.words.ravel()
+        places = ((int(key), (stored == key).argmax()) for key in keys)
+        return {key: words[place] for key, place in places if stored[place] == key}
+
     def forget(self, ids: np.ndarray, before: int | None) -> bool:
         """Blank the documents with these id hashes or from before this time. Were there any?"""
         gone = np.isin(self.leads.ids, ids)

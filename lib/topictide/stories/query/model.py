@@ -1,7 +1,5 @@
 """A feed's query: it chooses the documents that reach the stories, and learns from them."""
 
-from collections import Counter
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -20,7 +18,8 @@ from topictide.text.tokenize import tokenize
 from topictide.text.tokens import Tokens
 
 _ROWS = QUERIES.remove(QUERIES.get_field_index("feed"))
-_SHORTEST_SEGMENT, _LONGEST_SEGMENT = 16, 128
+_SHORTEST_SEGMENT, _USUAL_SEGMENT = 16, 128  # documents between boundaries
+_NEVER = 1 << 60
 _LEAST_NEWS = 4  # documents admitted, for a revision without a milestone
 
 
@@ -54,7 +53,8 @@ class Query:
         )  # in order of kind
         self._expansion = Expansion.empty()
         self._vocabulary: pa.Array | None = None
-        self._seen = self._news = 0  # documents so far, and those admitted since the last revision
+        self._seen = self._revised = 0  # documents so far, and by the last revision
+        self._news = 0  # documents admitted since
         self._boundary = 1  # the initial query is recorded with the first document
         self._due = False
 
@@ -87,23 +87,23 @@ class Query:
         return admitted | relevant
 
     def revise(self, milestone: bool, clock: int) -> pa.Table | None:
-        """At a boundary, reformulate if there is cause. Returns the revision as a row of `queries`, less `feed`."""
+        """At a boundary, reformulate if there is cause. A revision is a row of `queries`, less `feed`."""
         self._due |= milestone
         if self.room():
             return None
-        segment = min(max(self._seen // 4, _SHORTEST_SEGMENT), _LONGEST_SEGMENT)
-        self._boundary += segment if self._learns else 1 << 40
+        recent = self._matched.leads.serials > max(0, self._seen - self._settings.memory)
+        quota = max(_LEAST_NEWS, int(np.count_nonzero(recent)) // 2)
+        segment = max(min(self._seen // 4, _USUAL_SEGMENT), _SHORTEST_SEGMENT, quota)
+        self._boundary += segment if self._learns else _NEVER
         if self._seen == 1:
             return self._row(clock, None) if self._clauses else None
         # A young story has no milestone yet, and that is when the query has most to learn.
-        recent_matches = np.count_nonzero(
-            self._matched.leads.serials > max(0, self._seen - self._settings.memory)
-        )
-        if not self._due and self._news < max(_LEAST_NEWS, recent_matches // 2):
+        has_passed = self._seen - self._revised > self._settings.memory and len(self._expansion.keys)
+        if not (self._due or self._news >= quota or has_passed):
             return None
         had_terms = len(self._expansion.keys)
         precision = self._reformulate()
-        self._news, self._due = 0, False
+        self._news, self._revised, self._due = 0, self._seen, False
         return self._row(clock, precision) if had_terms or len(self._expansion.keys) else None
 
     def forget(self, ids: pa.Array | None, before: int | None) -> None:
@@ -115,7 +115,7 @@ class Query:
 
     def to_arrays(self) -> Arrays:
         arrays = {
-            "counts": np.array([self._seen, self._news, self._boundary, self._due], np.int64),
+            "counts": np.array([self._seen, self._news, self._revised, self._boundary, self._due], np.int64),
             "name_evidence": self._wanted.name_evidence,
             **self._expansion._asdict(),
         }
@@ -124,7 +124,7 @@ class Query:
         return arrays
 
     def restore(self, arrays: Arrays) -> None:
-        self._seen, self._news, self._boundary, due = arrays["counts"].tolist()
+        self._seen, self._news, self._revised, self._boundary, due = arrays["counts"].tolist()
         self._due = bool(due)
         self._wanted.name_evidence = arrays["name_evidence"]
         self._expansion = Expansion(arrays["keys"], arrays["weights"])
@@ -168,14 +168,10 @@ class Query:
         return precision
 
     def _row(self, clock: int, precision: float | None) -> pa.Table:
-        """The user's alternatives as given, then each learned term in its most usual spelling."""
-        keys = np.concatenate([self._matched.leads.keys, self._relevant.leads.keys])
-        learned = np.isin(keys, self._expansion.keys)
-        words = np.concatenate([self._matched.words, self._relevant.words])[learned]
-        uses = Counter(zip(keys[learned].tolist(), words, strict=True)).most_common()
-        usual = dict(use for use, _ in reversed(uses))
+        """The user's alternatives as given, then the learned terms as a remembered document wrote them."""
+        words = self._relevant.spell(self._expansion.keys) | self._matched.spell(self._expansion.keys)
         terms = [clause.text for clause in self._clauses]
-        terms += [usual[key].lower() for key in self._expansion.keys.tolist()]
+        terms += [words[key].lower() for key in self._expansion.keys.tolist()]
         return pa.table({"timestamp": [clock], "terms": [terms], "precision": [precision]}, _ROWS)
 
 

@@ -1,8 +1,8 @@
 """Query reformulation by Rocchio's formula: equation 2.40 and Algorithm 4.6 of the thesis.
 
-The documents that hold the user's own words stand in for the relevant ones. They are a sample of the subject, so
-wherever they turn up at their full rate the documents around them are on the subject too. That gives an estimate
-of precision without labels (Elkan and Noto, "Learning classifiers from only positive and unlabeled data").
+The documents that hold the user's own words stand in for the relevant ones. They are a sample of the subject,
+so wherever they turn up at their full rate, the documents around them are on the subject too. That gives an
+estimate of precision without labels.
 """
 
 from typing import NamedTuple
@@ -23,6 +23,7 @@ _LEAST_COSINE = 0.06
 _LEAST_RATE = (
     0.1  # if the user's words are rarer than this even in the best documents, the subject has passed
 )
+_LEAST_GAIN = 0.5  # in fresh matched documents, so that old ones alone keep no terms alive
 _EXAMPLE_COSINE = 0.25  # so close to the user's relevant examples, a document passes
 
 
@@ -48,10 +49,10 @@ class Sample(NamedTuple):
     norms: np.ndarray  # one over the length of its vector
 
     def per_term(self, values: np.ndarray) -> np.ndarray:
-        return np.bincount(self.columns, values[self.rows], len(self.keys))
+        return _multiply(self.columns, self.rows, values, len(self.keys))
 
     def per_document(self, values: np.ndarray) -> np.ndarray:
-        return np.bincount(self.rows, values[self.columns], len(self.kinds))
+        return _multiply(self.rows, self.columns, values, len(self.kinds))
 
     def shares(self, kind: int) -> np.ndarray:
         """Each document's weight in the centroid of a kind."""
@@ -73,18 +74,38 @@ def scores(keys: np.ndarray, expansion: Expansion) -> np.ndarray:
     return result
 
 
+@kernel
+def _multiply(targets: np.ndarray, sources: np.ndarray, values: np.ndarray, size: int) -> np.ndarray:
+    sums = np.zeros(size)
+    for entry in range(len(targets)):
+        sums[targets[entry]] += values[sources[entry]]
+    return sums
+
+
+@kernel
+def _entries(keys: np.ndarray, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The position in `chosen` and the key of every term of those documents."""
+    rows, found = np.empty(keys.size, np.int32), np.empty(keys.size, np.uint32)
+    count = 0
+    for row in range(len(chosen)):
+        for place in range(keys.shape[1]):
+            if keys[chosen[row], place] == 0:
+                break
+            rows[count], found[count] = row, keys[chosen[row], place]
+            count += 1
+    return rows[:count], found[:count]
+
+
 def take_sample(keys: np.ndarray, kinds: np.ndarray, freshness: np.ndarray) -> Sample:
     """Of copies the freshest stays, so that one post shared many times cannot steer the query."""
-    order = np.argsort(-freshness, kind="stable")
-    signatures = keys.sum(1, dtype=np.int64) * 4 + kinds
-    kept = order[np.unique(signatures[order], return_index=True)[1]]
-    kept = kept[keys[kept, 0] > 0]
-    keys = keys[kept]
-    lengths = np.count_nonzero(keys, axis=1)
-    columns, distinct = number(pa.array(keys[keys > 0]))
-    rows = np.repeat(np.arange(len(kept)), lengths)
-    norms = 1 / np.sqrt(lengths + _LENGTH_PRIOR)
-    return Sample(rows, columns.astype(np.intp), distinct.to_numpy(), kinds[kept], freshness[kept], norms)
+    signatures, distinct = number(pa.array(np.einsum("ij->i", keys) + kinds))
+    latest = np.zeros(len(distinct))
+    np.maximum.at(latest, signatures, freshness)
+    kept = np.flatnonzero((freshness == latest[signatures]) & (freshness > 0) & (keys[:, 0] > 0))
+    rows, entries = _entries(keys, kept)
+    columns, terms = number(pa.array(entries))
+    norms = 1 / np.sqrt(np.bincount(rows) + _LENGTH_PRIOR)
+    return Sample(rows, columns, terms.to_numpy(), kinds[kept], freshness[kept], norms)
 
 
 def reformulate(sample: Sample, settings: QuerySettings) -> tuple[Expansion, float]:
@@ -102,7 +123,7 @@ def reformulate(sample: Sample, settings: QuerySettings) -> tuple[Expansion, flo
     # A term that other subjects use as well counts for as much as ours uses it.
     exclusiveness = sample.per_term(matched * sample.freshness) / (sample.per_term(sample.freshness) + 1)
     term_weights = idf * exclusiveness * (sample.per_term(matched * 1.0) >= _LEAST_SUPPORT)
-    room = settings.max_terms - np.count_nonzero(weights)
+    room = settings.max_terms - int(np.count_nonzero(weights))
     query = _strongest(term_weights * (sample.per_term(shares) - against), room)
     # Each document is scored as if it had not helped to make the query.
     own_part = shares * sample.per_document(term_weights * (query > 0))
@@ -141,7 +162,7 @@ def _calibrate(
     rate = max(_LEAST_RATE, hits[half] / (seen[half] + 1))
     gain = hits - settings.min_precision * rate * seen
     last = gain.argmax()
-    if gain[last] <= 0:
+    if gain[last] < _LEAST_GAIN:
         return np.inf, 1.0
     added = seen[last] - hits[last]
     added_rightly = min(added, hits[last] / rate - hits[last])

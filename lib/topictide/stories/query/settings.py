@@ -17,7 +17,7 @@ class QuerySettings(Settings, frozen=True):
     # The most learned terms in the query at one time.
     max_terms: Count = 30
     # P_t: learned terms admit documents down to the score at which this share is estimated to be relevant.
-    min_precision: Share = 0.35
+    min_precision: Share = 0.3
     # γ / β in equation 2.40: how far the documents that do not match count against a term.
     contrast: Share = 0.2
     # How many recent documents that did not match are remembered, and a quarter as many that did.

@@ -37,11 +37,11 @@ class SourceFilter:
                 self._by_spelling[tag_positions, column] = pc.match_substring_regex(
                     tags, f"^#(?:{word}.{{3,}}|.{{3,}}{word})$"
                 )
-        self._term_wanted, self._spelling_wanted = self._by_term.any(1), self._by_spelling.any(1)
+        self._term_wanted, self._spelling_wanted = np.any(self._by_term, 1), np.any(self._by_spelling, 1)
         self._capitalised = np.asarray(pc.match_substring_regex(tokens.spellings, r"\p{Lu}"))
 
     def match(self, tokens: Tokens) -> np.ndarray:
-        """Whether each document matches a clause. The documents come in order, from the batch last indexed."""
+        """Whether each document matches a clause. They come in order, from the batch last indexed."""
         if not self._words:
             return np.zeros(len(tokens), np.bool_)
         found = np.flatnonzero(self._term_wanted[tokens.terms] | self._spelling_wanted[tokens.words])
@@ -51,15 +51,15 @@ class SourceFilter:
         documents = np.searchsorted(tokens.offsets, found[hits], "right") - 1
         holds = np.zeros((len(tokens), len(self._words)), np.bool_)
         holds[documents, columns] = True
-        matches = np.logical_and.reduceat(holds, self._starts, axis=1).any(1)
-        for clause in np.flatnonzero(self._titles):
+        matches = np.any(np.logical_and.reduceat(holds, self._starts, axis=1), 1)
+        for clause in np.flatnonzero(self._titles).tolist():
             last = columns == self._ends[clause] - 1
             holds_name = holds[:, self._starts[clause] + self._titles[clause] : self._ends[clause]].all(1)
             matches |= holds_name & self._is_name(clause, tokens, found[hits[last]], documents[last])
         return matches
 
     def _is_name(self, clause: int, tokens: Tokens, uses: np.ndarray, documents: np.ndarray) -> np.ndarray:
-        """Per document: has the word mostly had a capital so far? That tells "storm Nadia" from "storm damage"."""
+        """Per document: has the word mostly had a capital so far? "Storm Nadia" has, "storm damage" not."""
         capitalised = self._capitalised[tokens.words]
         capitals = np.concatenate([[0], np.cumsum(capitalised)])
         has_capitals = np.diff(capitals[tokens.offsets]) > 0  # text all in lower case is no evidence
