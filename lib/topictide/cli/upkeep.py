@@ -32,7 +32,7 @@ def status(out: str, as_json: bool) -> None:
         f"{found.stale_windows:,} windows await their topics",
         "Window": found.window or "not chosen yet",
         "Live stories": f"{found.live_stories:,}; {found.late_documents:,} documents came too late",
-        "State size": f"{found.state_bytes / 1e6:.1f} MB; checkpoints take {found.checkpoint_bytes / 1e6:.1f} MB",
+        "State size": f"{found.state_bytes / 1e6:.1f} MB; checkpoints {found.checkpoint_bytes / 1e6:.1f} MB",
         "Rejects": f"{sum(found.rejects.values()):,}",
     }
     for name, text in lines.items():

@@ -122,7 +122,7 @@ def _on_executors(frame: "DataFrame", reader: Reader) -> Tasks:
             delivery = reader(pa.table(batch), (task.partitionId() if task else 0, number))
             yield pa.record_batch({"delivery": [pickle.dumps(delivery)]})
 
-    return OnExecutors(frame.mapInArrow(read, "delivery binary").rdd.map(lambda row: pickle.loads(row[0])))  # type: ignore[arg-type]
+    return OnExecutors(frame.mapInArrow(read, "delivery binary").rdd.map(lambda row: pickle.loads(row[0])))
 
 
 def _read_rows(

@@ -14,6 +14,8 @@ import pyarrow.compute as pc
 
 from topictide.columns import TIMESTAMP
 from topictide.config import Config
+from topictide.readers.kept import stored_name
+from topictide.spark.job import carried_columns
 from topictide.spark.parcels import pack, unpack
 from topictide.store.files import Snapshot
 
@@ -45,6 +47,7 @@ class Operator:
             documents = pa.table(batch)
             at = documents.column_names.index("timestamp")
             documents = documents.set_column(at, "timestamp", documents["timestamp"].cast(TIMESTAMP))
+            documents = documents.rename_columns({stored_name(name): name for name in carried_columns(self.config)})
             feeds = documents["feed"].combine_chunks().dictionary_encode()
             for number, rows in pd.Series(feeds.indices).groupby(feeds.indices.to_numpy()).indices.items():
                 own = documents if len(rows) == len(documents) else documents.take(rows)

@@ -116,10 +116,10 @@ def _start(job: Job, sink: "_Sink", once: bool) -> "StreamingQuery":
     writer = (
         source.load(hadoop_uri(documents.uri))
         .selectExpr(*columns, *(f"`{name}`" for name in carried))
-        .mapInArrow(work.prepare, operator.PREPARED)  # type: ignore[arg-type]
+        .mapInArrow(work.prepare, operator.PREPARED)
         .groupBy("feed")
-        .applyInPandasWithState(work.update, operator.OUTPUT, operator.STATE, "append", "NoTimeout")  # type: ignore[arg-type]
-        .mapInArrow(work.write, operator.WRITTEN)  # type: ignore[arg-type]
+        .applyInPandasWithState(work.update, operator.OUTPUT, operator.STATE, "append", "NoTimeout")
+        .mapInArrow(work.write, operator.WRITTEN)
         .writeStream.foreachBatch(sink.commit)
         .option("checkpointLocation", hadoop_uri(stories_checkpoint(output)))
     )
@@ -154,7 +154,7 @@ class _Sink:
         reports = written.pop(operator.REPORT, [])
         last = max((report.pop("arrival") for report in reports), default=0)
         output = self._job.output
-        with self._guard:
+        with self._guard, self._job.keeping_errors():
             if not self._open:
                 raise RuntimeError("the query is stopping")  # so that Spark runs this batch again
             if last <= output.table("story_documents").mark("arrival"):
