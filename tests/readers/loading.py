@@ -7,6 +7,7 @@ from typing import NamedTuple
 import msgspec
 import pyarrow as pa
 from hypothesis import HealthCheck, Phase, settings
+from hypothesis import strategies as st
 
 from topictide.config import Config
 from topictide.readers.files import list_files
@@ -35,6 +36,15 @@ def seeded(examples):
         report_multiple_bugs=False,
         suppress_health_check=list(HealthCheck),
     )
+
+
+# Any JSON at all, under the keys that matter.
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(st.characters(), max_size=5),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(["", "a", "text"]), inner),
+    max_leaves=4,
+)
+FIELDS = st.dictionaries(st.sampled_from(["id", "timestamp", "text", "labels", "x", "X", "mood"]), VALUES)
 
 
 class Loaded(NamedTuple):

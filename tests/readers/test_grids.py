@@ -48,6 +48,11 @@ def test_a_bad_row_costs_only_itself(write):
     assert (loaded.lines, loaded.reasons) == ([4, 7, 9], ["invalid CSV", "too many fields", "invalid CSV"])
 
 
+def test_an_unquoted_comma_never_shifts_a_row(write):
+    loaded = load(write("a.csv", "date,text,url\n2021,one,\n2021,two, and more,\n"))
+    assert (loaded.column("text"), loaded.reasons) == (["one"], ["too many fields"])
+
+
 def test_a_cut_last_row_is_a_reject(write):
     loaded = load(write("a.csv", "date,text,url\n2021,one,http://a\n2021,tw"))
     assert (loaded.column("text"), loaded.reasons) == (["one"], ["too few fields"])

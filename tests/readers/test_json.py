@@ -2,8 +2,10 @@ import gzip
 import json
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from readers.loading import configured, json_lines, load, post, utc
+from readers.loading import FIELDS, configured, json_lines, load, post, seeded, utc
 from topictide.errors import TopictideError
 from topictide.readers import limits
 from topictide.readers.files import list_files
@@ -76,6 +78,20 @@ def test_large_ids_and_date_like_text_survive_the_fast_path(write, small_pieces)
     assert set(loaded.column("seen")) == {"2021-03-04"}
 
 
+@seeded(60)
+@given(changes=st.lists(FIELDS, min_size=1, max_size=3))
+def test_arrow_reads_a_line_as_python_does(write, monkeypatch, changes):
+    """With a line to a piece, the first of two equal lines teaches the schema and the second uses it."""
+    monkeypatch.setattr(limits, "SAMPLE_BYTES", 20)
+    monkeypatch.setattr(limits, "CHUNK_BYTES", 20)
+    rows = [post(0), *(post(1) | change for change in changes for _ in range(2))]
+    loaded = load(write("a.jsonl", json_lines(rows)))
+    documents = loaded.documents.to_pylist()[1:]
+    assert len(documents) + len(loaded.rejects) == len(rows) - 1
+    assert documents[::2] == documents[1::2]
+    assert loaded.reasons[::2] == loaded.reasons[1::2]
+
+
 def test_columns_that_appear_late_are_kept(write, small_pieces):
     rows = [*map(post, range(60)), post(60, labels=["late"], user={"name": "Ann"})]
     loaded = load(write("a.jsonl", json_lines(rows)))
@@ -109,6 +125,12 @@ def test_records_are_found_inside_pages(write, page, indent):
         ["post 1", "post 2"],
         [],
     )
+
+
+def test_authors_and_empty_lists_are_not_taken_for_records(write):
+    row = {"ts": WHEN, "words": "a", "items": [], "user": {"description": "b", "created_at": WHEN}}
+    with pytest.raises(TopictideError, match=r"--text-column.*'words'"):
+        load(write("a.jsonl", json_lines([row])))
 
 
 def test_records_can_be_named(write):

@@ -4,7 +4,7 @@ import pyarrow as pa
 from hypothesis import given
 from hypothesis import strategies as st
 
-from readers.loading import NOW, configured, gathered, post, seeded
+from readers.loading import FIELDS, NOW, configured, gathered, post, seeded
 from topictide.readers.intake import read_messages
 
 GOOD = [
@@ -48,14 +48,6 @@ def test_named_columns_may_be_absent_from_a_message():
     given = {"time_column": "at", "text_columns": ["words"], "feed_column": "client"}
     intake = read([json.dumps(message).encode() for message in messages], **given)
     assert intake.documents["feed"].to_pylist() == ["acme", "default"]
-
-
-VALUES = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.floats() | st.text(st.characters(), max_size=5),
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(["", "a", "text"]), inner),
-    max_leaves=4,
-)
-FIELDS = st.dictionaries(st.sampled_from(["id", "timestamp", "text", "labels", "x", "X", "mood"]), VALUES)
 
 
 @seeded(80)

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from readers.loading import EPOCH, json_lines, load, post, seeded, utc
 from topictide.errors import TopictideError
+from topictide.readers.settings import InputSettings
 from topictide.readers.times import TimeRules, parse_times
 
 MOMENT = utc(2021, 3, 4, 17, 6, 7)
@@ -125,6 +126,12 @@ def test_month_numbers_name_the_column_and_the_setting(times):
 )
 def test_time_format(times, value, name, expected):
     assert times([value], time_format=name).column("timestamp") == [expected]
+
+
+@pytest.mark.parametrize("name", ["%m", "yyyy-MM-dd", "%Y-%m-%d %H:%m"])
+def test_a_time_format_that_cannot_be_right_is_refused(name):
+    with pytest.raises(ValueError, match="time_format"):
+        InputSettings(time_format=name)
 
 
 def test_unsettled_order_names_the_column_and_the_setting(times):

@@ -37,7 +37,7 @@ def grid_chunks(
 ) -> Iterator[Chunk]:
     """Chunks of the numbered rows below a header. Blank rows are not rows."""
     names = distinct_names(" ".join(cell.split()) or f"column_{n}" for n, cell in enumerate(header, 1))
-    width = len(names)
+    width, widest = len(names), 0
     numbers: list[int] = []
     cells: Cells = []
     rejects: list[Reject] = []
@@ -49,7 +49,10 @@ def grid_chunks(
         elif content := "".join(item[1]).strip():
             number, row = item
             size += len(content) + _CELL_BYTES * width
-            if len(row) > width and "".join(row[width:]).strip():
+            # Empty fields past the header are harmless if the first row has them too. Otherwise they
+            # betray an unquoted delimiter, which has pushed the fields along.
+            widest = widest or max(len(row), width)
+            if len(row) > width and (len(row) > widest or "".join(row[width:]).strip()):
                 rejects.append(
                     Reject(number, to_json(row), f"too many fields: {len(row)} for {width} columns")
                 )

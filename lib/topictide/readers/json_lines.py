@@ -1,7 +1,7 @@
 """JSON Lines.
 
-A block of lines is parsed by Arrow if it fits the schema learnt from earlier blocks. Otherwise it is parsed
-line by line, which finds the bad lines and extends the schema. Arrow never infers: it would turn text into
+Each piece of a file is parsed by Arrow if it fits the schema learnt so far. Otherwise it is parsed line by
+line, which finds the bad lines and extends the schema. Arrow never infers: it would turn text into
 timestamps, and has no bound on depth or on the number of fields.
 """
 
@@ -9,7 +9,8 @@ import codecs
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
-from typing import Any
+from itertools import groupby
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -23,10 +24,19 @@ from topictide.readers.flatten import Flattener, Record
 from topictide.readers.json_values import BadJsonError, parse_json
 from topictide.readers.records import Path, find_path, record_chunk, split_records
 from topictide.readers.streams import is_utf8, open_bytes
+from topictide.readers.values import EXACT_INTEGERS, whole
 
-_LONGEST_SCHEMA = 10_000  # characters of its description
-_DEEPEST_SCHEMA = 100  # nested types in it, far below the limit on nesting
+_LONGEST_SCHEMA = 30_000  # characters of its description
 _FURTHEST_COUNT = 1 << 30  # bytes that are read again to give a reject's line number
+
+
+class _Piece(NamedTuple):
+    """Some whole lines."""
+
+    data: bytes
+    first: int  # line number
+    table: pa.Table | None  # if Arrow could read them
+    filled: np.ndarray  # which of them are not blank
 
 
 def read_chunks(span: Span, config: Config) -> Iterator[Chunk]:
@@ -35,10 +45,17 @@ def read_chunks(span: Span, config: Config) -> Iterator[Chunk]:
     schema: pa.Schema | None = None
     line = 1
     for block in _blocks(span, config.input.encoding):
-        ends = np.flatnonzero(np.frombuffer(block, np.uint8) == ord("\n"))
-        chunk = _read_fitting(block, ends, line, schema, source, config) if schema else None
-        if chunk is None:
-            values, rejects = _parse_lines(block, line)
+        pieces = []
+        for data in _cut(block):
+            ends = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n"))
+            pieces.append(_try_arrow(data, ends, line, schema))
+            line += len(ends)
+        for fitting, group in groupby(pieces, lambda piece: piece.table is not None):
+            run = list(group)
+            if fitting:
+                yield _arrow_chunk(run, source, config)
+                continue
+            values, rejects = _parse_lines(b"".join(piece.data for piece in run), run[0].first)
             if path is None:
                 path = find_path([value for _, value in values], config)
             rows, records = split_records(values, path or (), rejects)
@@ -47,9 +64,15 @@ def read_chunks(span: Span, config: Config) -> Iterator[Chunk]:
             yield chunk
             if path == () and chunk.table.num_columns < limits.KEPT_COLUMNS:
                 schema = _learn(schema, records)
-        else:
-            yield chunk
-        line += len(ends)
+
+
+def _cut(block: bytes) -> Iterator[bytes]:
+    """Small pieces, so that a bad line takes few others down the slow way."""
+    start = 0
+    while start < len(block):
+        end = block.find(b"\n", start + limits.SAMPLE_BYTES) + 1 or len(block)
+        yield block[start:end]
+        start = end
 
 
 def _blocks(span: Span, encoding: str) -> Iterator[bytes]:
@@ -97,42 +120,48 @@ def _parse_lines(block: bytes, first: int) -> tuple[list[tuple[int, Any]], list[
     return values, rejects
 
 
-def _read_fitting(
-    block: bytes,
-    ends: np.ndarray,
-    first: int,
-    schema: pa.Schema,
-    source: Callable[[int], str],
-    config: Config,
-) -> Chunk | None:
-    """The block as Arrow reads it, or None unless that is certain to equal reading it line by line."""
-    starts = np.append(0, ends[:-1] + 1)
-    openers = np.frombuffer(block, np.uint8)[starts]
-    lines = np.flatnonzero((openers != ord("\n")) & (openers != ord("\r")))
-    if (openers[lines] != ord("{")).any() or (ends - starts).max() > limits.LINE_BYTES:
-        return None
+def _try_arrow(data: bytes, ends: np.ndarray, first: int, schema: pa.Schema | None) -> _Piece:
+    """The piece has a table only if that is certain to equal reading it line by line."""
+    openers = np.frombuffer(data, np.uint8)[np.append(0, ends[:-1] + 1)]
+    filled = np.flatnonzero((openers != ord("\n")) & (openers != ord("\r")))
+    piece = _Piece(data, first, None, filled)
+    if not schema or len(data) > limits.LINE_BYTES or (openers[filled] != ord("{")).any():
+        return piece
     try:
         table = pyarrow.json.read_json(
-            pa.BufferReader(block),
-            pyarrow.json.ReadOptions(use_threads=False, block_size=len(block) + 1),
+            pa.BufferReader(data),
+            pyarrow.json.ReadOptions(use_threads=False, block_size=len(data) + 1),
             pyarrow.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="error"),
         )
         table.validate(full=True)
     except pa.ArrowException:
-        return None
-    table = Flattener(config).from_arrow(table)
-    if len(table) != len(lines) or any(map(_may_be_rounded, table.columns)):
-        return None
+        return piece
+    is_exact = len(table) == len(filled) and not any(
+        _may_be_rounded(whole(column)) for column in table.columns
+    )
+    return piece._replace(table=table) if is_exact else piece
+
+
+def _may_be_rounded(column: pa.Array) -> bool:
+    """Whether a long integer may have been read as a double."""
+    if pa.types.is_struct(column.type):
+        return any(map(_may_be_rounded, column.flatten()))
+    if pa.types.is_list(column.type):
+        return _may_be_rounded(column.values)
+    return pa.types.is_floating(column.type) and (pc.max(pc.abs(column)).as_py() or 0) >= EXACT_INTEGERS
+
+
+def _arrow_chunk(run: list[_Piece], source: Callable[[int], str], config: Config) -> Chunk:
+    table = Flattener(config).from_arrow(pa.concat_tables(piece.table for piece in run))
+    rows = np.concatenate([piece.filled + piece.first for piece in run])
 
     def raw(indices: np.ndarray) -> list[str]:
-        return [block[starts[line] : ends[line]].decode().rstrip() for line in lines[indices]]
+        firsts = [piece.first for piece in run]
+        lines_of = cache(lambda piece: run[piece].data.split(b"\n"))
+        places = zip(np.searchsorted(firsts, rows[indices], "right") - 1, rows[indices], strict=True)
+        return [lines_of(piece)[row - firsts[piece]].decode().rstrip() for piece, row in places]
 
-    return Chunk(table, lines + first, source, raw)
-
-
-def _may_be_rounded(column: pa.ChunkedArray) -> bool:
-    values = pc.list_flatten(column) if pa.types.is_list(column.type) else column
-    return pa.types.is_floating(values.type) and (pc.max(pc.abs(values)).as_py() or 0) >= 2**53
+    return Chunk(table, rows, source, raw)
 
 
 def _learn(known: pa.Schema | None, records: list[Record]) -> pa.Schema | None:
@@ -143,9 +172,8 @@ def _learn(known: pa.Schema | None, records: list[Record]) -> pa.Schema | None:
     with suppress(pa.ArrowException):  # a column has changed its type
         schema = pa.unify_schemas([known or schema, schema], promote_options="permissive")
     description = str(pa.struct(schema))
-    return (
-        schema if len(description) < _LONGEST_SCHEMA and description.count("<") < _DEEPEST_SCHEMA else known
-    )
+    is_modest = len(description) < _LONGEST_SCHEMA and description.count("<") < limits.NESTING
+    return schema if is_modest else known
 
 
 def _line_namer(span: Span) -> Callable[[int], str]:

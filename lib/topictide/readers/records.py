@@ -16,6 +16,7 @@ Path = tuple[str, ...]
 _EVERY_KEY = "*"
 _THREAD_KEYS = ("parent", "replies")  # in a conversation, each holds the same shape again
 _PAGE_KEYS = ("items", "entries", "results", "articles", "posts", "messages", "docs")
+_ASIDES = ("user", "users", "author", "account", "includes")  # these too have a time and a description
 _DEEPEST_PATH = 6
 _EXAMINED = 100  # objects at one path, and paths at one depth
 
@@ -34,8 +35,10 @@ def find_path(values: Sequence[Any], config: Config) -> Path | None:
         path = _search(roots, fits)
         if path is not None:
             return path
-    # The last page of an API often has no records.
-    return next(((key,) for key in ("data", *_PAGE_KEYS) if roots and roots[0].get(key) == []), None)
+    if len(roots) == 1 and not Header(roots[0], config).has_time():
+        # The last page of an API often has no records.
+        return next(((key,) for key in ("data", *_PAGE_KEYS) if roots[0].get(key) == []), None)
+    return None
 
 
 def _search(roots: list[Record], fits: Callable[[list[Record]], bool]) -> Path | None:
@@ -47,7 +50,7 @@ def _search(roots: list[Record], fits: Callable[[list[Record]], bool]) -> Path |
     for _ in range(_DEEPEST_PATH):
         deeper = []
         for path, objects in level[:_EXAMINED]:
-            keys = list({key: None for item in objects for key in item})[:_EXAMINED]
+            keys = list({key: None for item in objects for key in item if key not in _ASIDES})[:_EXAMINED]
             children = {key: _objects(item.get(key) for item in objects) for key in keys}
             found = [key for key, held in children.items() if fits(held)]
             if found:

@@ -1,6 +1,7 @@
 """The `[input]` table of the configuration."""
 
 import codecs
+import re
 from typing import Literal
 
 from topictide.settings import Settings
@@ -31,8 +32,10 @@ class InputSettings(Settings, frozen=True):
             "".encode(codecs.lookup(self.encoding).name)
         except LookupError:
             raise ValueError(f"unknown encoding {self.encoding!r}; try cp1252, latin-1 or utf-16") from None
-        if self.time_format and self.time_format not in NUMBER_FORMATS and "%" not in self.time_format:
-            raise ValueError(
-                f"time_format must be a pattern such as %d.%m.%Y or one of {', '.join(NUMBER_FORMATS)},"
-                f" not {self.time_format!r}"
-            )
+        if self.time_format and self.time_format not in NUMBER_FORMATS:
+            directives = re.findall("%.", self.time_format)
+            if not {"%Y", "%y", "%G", "%c"} & set(directives) or len(set(directives)) < len(directives):
+                raise ValueError(
+                    "time_format must be a pattern with a year and no field twice, such as %d.%m.%Y,"
+                    f" or one of {', '.join(NUMBER_FORMATS)}, not {self.time_format!r}"
+                )

@@ -82,7 +82,9 @@ def parse_spelled(text: pa.Array, order: DateOrder | None, timezone: str) -> Tim
 
 def order_evidence(text: pa.Array) -> tuple[dict[DateOrder, str], str | None]:
     """An example of each order that some date can only be in, and of a date that could be in either."""
-    text = text.drop_null().unique()
+    text = text.filter(pc.match_substring_regex(text, r"(^|\s)\d\d?[-/.]\s?\d\d?[-/.]")).unique()
+    if not len(text):
+        return {}, None
     fields = pc.extract_regex(_tidied(text), f"^{_DAY_OR_MONTH_FIRST}$")
     text, fields = text.filter(fields.is_valid()), fields.drop_null()
     first, second, year = (_numbers(fields, name) for name in ("day", "month", "year"))

@@ -76,11 +76,12 @@ def _from_text(text: pa.Array, rules: TimeRules) -> Times:
         except pa.ArrowInvalid:
             continue  # such as 30 February; the slower patterns judge each value by itself
         text, left = text.filter(~matched), left[~matched]
-    if len(left):
-        numbers = as_numbers(text)
-        is_number = flags(numbers.is_valid())
-        times.put(left[is_number], _from_numbers(numbers.drop_null().to_numpy(), rules))
-        times.put(left[~is_number], parse_spelled(text.filter(~is_number), rules.order, rules.timezone))
+        if not len(left):
+            return times
+    numbers = as_numbers(text)
+    is_number = flags(numbers.is_valid())
+    times.put(left[is_number], _from_numbers(numbers.drop_null().to_numpy(), rules))
+    times.put(left[~is_number], parse_spelled(text.filter(~is_number), rules.order, rules.timezone))
     return times
 
 

@@ -20,7 +20,7 @@ Column: TypeAlias = pa.Array | pa.ChunkedArray
 
 _NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 _POLARITIES = {"positive": 1.0, "pos": 1.0, "neutral": 0.0, "neu": 0.0, "negative": -1.0, "neg": -1.0}
-_EXACT_INTEGERS = 2.0**53
+EXACT_INTEGERS = 2.0**53
 
 
 def whole(column: Column) -> pa.Array:
@@ -31,7 +31,8 @@ def whole(column: Column) -> pa.Array:
 
 def flags(mask: Column) -> np.ndarray:
     """A boolean column as an array, with null as false."""
-    return whole(mask).fill_null(False).to_numpy(zero_copy_only=False)
+    mask = whole(mask)
+    return (mask.fill_null(False) if mask.null_count else mask).to_numpy(zero_copy_only=False)
 
 
 def only(column: pa.Array, keep: Column | np.ndarray) -> pa.Array:
@@ -59,7 +60,7 @@ def as_text(column: Column) -> pa.Array:
         return each_distinct(column, _decoded_or_hex, pa.string())
     if pa.types.is_floating(column.type):
         # A whole number reads the same whether or not its column also has fractions.
-        is_whole = pc.and_(pc.equal(pc.floor(column), column), pc.less(pc.abs(column), _EXACT_INTEGERS))
+        is_whole = pc.and_(pc.equal(pc.floor(column), column), pc.less(pc.abs(column), EXACT_INTEGERS))
         integers = only(column, is_whole).cast(pa.int64()).cast(pa.string())
         return pc.coalesce(integers, only(column, pc.invert(pc.is_nan(column))).cast(pa.string()))
     return column.cast(pa.string())
@@ -79,7 +80,7 @@ def value_text(value: Any) -> str | None:
     if isinstance(value, list):
         return to_json([value_text(item) for item in value]) if value else None
     if isinstance(value, float):
-        if value.is_integer() and abs(value) < _EXACT_INTEGERS:
+        if value.is_integer() and abs(value) < EXACT_INTEGERS:
             return str(int(value))
         if not 1e-4 < abs(value) < 1e9:  # where spellings of the exponent differ
             return pa.scalar(value).cast(pa.string()).as_py()
