@@ -32,7 +32,7 @@ def storm_feed(count, subjects=tuple(SUBJECTS), seed=0):
 
 
 class Driver:
-    """Feeds a query in batches, storing and restoring its state around each. Ids and times count from 0."""
+    """Feeds a query in batches, storing and restoring its state around each. Ids, arrivals and times count from 0."""
 
     def __init__(self, **settings):
         self.config = Config(query=QuerySettings(**settings))
@@ -52,7 +52,9 @@ class Driver:
         while len(admitted) < len(texts):
             places = np.arange(len(admitted), min(len(texts), len(admitted) + self.query.room()))
             times = self.seen + places
-            admitted += self.query.admit(tokens.take(places), pa.array(times.astype(str)), times).tolist()
+            admitted += self.query.admit(
+                tokens.take(places), pa.array(times.astype(str)), times, times
+            ).tolist()
             if (row := self.query.revise(milestone, int(times[-1]))) is not None:
                 self.rows += row.to_pylist()
         self.seen += len(texts)

@@ -1,7 +1,6 @@
 from itertools import pairwise
 
 import numpy as np
-import pyarrow as pa
 import pytest
 
 from stories.query.feeds import SUBJECTS, Driver, storm_feed
@@ -75,6 +74,15 @@ def test_an_irrelevant_example_keeps_its_terms_out():
     assert not {"marina", "ferry"} & set(driver.terms)
 
 
+def test_feedback_may_change_between_runs():
+    driver = Driver(terms="nadia", relevant_ids=("3",))
+    driver.feed(TEXTS[:500])
+    assert "marina" in driver.terms
+    driver.config = Driver(terms="nadia", irrelevant=("Marina",), irrelevant_ids=("501",)).config
+    assert not driver.feed(["Nadia rages", "Nadia sings", *TEXTS[:200]])[1]
+    assert "marina" not in driver.terms
+
+
 def test_judged_ids_decide_their_documents_and_then_teach():
     driver = Driver(terms="nadia", relevant_ids=("1",), irrelevant_ids=("0",))
     assert driver.feed(["Nadia sings", "Coast insurers expect record claims"]).tolist() == [False, True]
@@ -107,7 +115,7 @@ def test_state_is_bounded():
     assert len(driver.state()) < 1.2 * size
 
 
-@pytest.mark.parametrize("request_", [(pa.array(map(str, range(200))), None), (None, 200)])
+@pytest.mark.parametrize("request_", [(np.arange(200), None), (np.arange(0), 200)])
 def test_forgotten_documents_leave_nothing_behind(request_):
     driver = Driver(terms="nadia")
     driver.feed(TEXTS[:200])
@@ -121,5 +129,5 @@ def test_forgetting_others_changes_nothing():
     driver = Driver(terms="nadia")
     driver.feed(TEXTS[:200])
     state = driver.state()
-    driver.query.forget(pa.array(["unknown"]), 0)
+    driver.query.forget(np.array([999]), 0)
     assert driver.state() == state

@@ -17,7 +17,7 @@ class Leads(NamedTuple):
 
     keys: np.ndarray  # uint32[n, LEAD]: hashes of terms, then zeros
     serials: np.ndarray  # the place in the feed
-    ids: np.ndarray  # hashes
+    arrivals: np.ndarray
     times: np.ndarray
 
     @classmethod
@@ -69,18 +69,18 @@ class Memory:
 
     def spell(self, keys: np.ndarray) -> dict[int, str]:
         """A spelling of each of these terms that a remembered document has."""
-        if not self.added:
+        if not (self.spelled and self.added):
             return {}
         stored, words = self.leads.keys.ravel(), self.words.ravel()
         places = ((int(key), (stored == key).argmax()) for key in keys)
         return {key: words[place] for key, place in places if stored[place] == key}
 
-    def forget(self, ids: np.ndarray, before: int | None) -> bool:
-        """Blank the documents with these id hashes or from before this time. Were there any?"""
-        gone = np.isin(self.leads.ids, ids)
+    def forget(self, arrivals: np.ndarray, before: int | None) -> bool:
+        """Blank these documents, and those from before a time. Were there any?"""
+        gone = np.isin(self.leads.arrivals, arrivals)
         if before is not None:
             gone |= self.leads.times < before
-        gone &= self.leads.serials > 0  # neither a free slot nor an example from the settings
+        gone &= self.leads.serials > 0  # not the free slots
         for column in self.leads:
             column[gone] = 0
         return bool(gone.any())
@@ -96,6 +96,8 @@ class Memory:
         return arrays | {f"{self.name}.added": np.array([self.added])}
 
     def restore(self, arrays: Arrays) -> None:
+        if f"{self.name}.added" not in arrays:  # the user's first ids of this kind
+            return
         self.added = int(arrays[f"{self.name}.added"][0])
         for field, column in self.leads._asdict().items():
             column[: self.added] = arrays[f"{self.name}.{field}"]
