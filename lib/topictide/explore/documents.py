@@ -4,7 +4,7 @@ An id is unique only within a feed and a window, so a match always checks the ti
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +20,7 @@ from topictide.readers.schemas import INGEST_COLUMNS
 
 KEY = ["feed", "doc_id"]
 COPY_SIMILARITY = 0.7
+OPENING = 300  # characters
 _WRAPPING = re.compile(r"https?://\S+|@\w+|^RT\b")  # what differs between copies of one post
 _WORD = re.compile(r"\w+")
 
@@ -57,7 +58,7 @@ def _same_document(members: pd.DataFrame, dated: pd.DataFrame) -> pd.DataFrame:
 
 
 def locate(source: Source, members: pd.DataFrame, columns: list[str] | None = None) -> Located:
-    """Fetch the members' documents, the most typical first."""
+    """Fetch the members' documents, by falling weight."""
     table = source.read("documents", columns, _candidates(members, "id"))
     keys = to_frame(table.select(["feed", "id", "timestamp"])).rename(columns={"id": "doc_id"})
     found = _same_document(members, keys.assign(row=np.arange(len(keys))))
@@ -71,21 +72,37 @@ def _presentable(documents: pa.Table) -> pd.DataFrame:
     return to_frame(documents.select([*first, *rest, "feed"]))
 
 
+def by_keywords(texts: Sequence[str | None], keywords: Sequence[str]) -> np.ndarray:
+    """Positions of texts, by how many of the strongest keywords they open with.
+
+    A weight in a story only says how well a document fitted when it came, which the first always did.
+    """
+    worth = {keyword.casefold(): 1 / (place + 3) for place, keyword in enumerate(keywords)}
+    openings = ((text or "")[:OPENING].casefold() for text in texts)
+    scores = [sum(value for keyword, value in worth.items() if keyword in opening) for opening in openings]
+    return np.argsort(np.negative(scores), kind="stable")
+
+
+def _locate_story(source: Source, some_id: str) -> Located:
+    merges = stories.survivors(source)
+    story = stories.find_stories(source, [merges.get(some_id, some_id)])
+    if story.empty:
+        raise TopictideError(
+            f"no topic or story has the id {some_id!r}; "
+            "list the ids with `topictide topics DIR KEYWORD` or `topictide stories DIR`"
+        )
+    members, documents = locate(source, story_members(source, story["story_id"], merges))
+    order = by_keywords(documents["text"].to_pylist(), story["keywords"][0])
+    return Located(members.iloc[order].reset_index(drop=True), documents.take(order))
+
+
 def documents_of(source: Source, some_id: str) -> pd.DataFrame:
     """The documents of a topic or story. A kept column keeps its name where one of ours has the same."""
     topic = find_topics(source, [some_id])
     if topic.empty:
-        merges = stories.survivors(source)
-        story_id = merges.get(some_id, some_id)
-        members = story_members(source, [story_id], merges)
-        if members.empty:
-            raise TopictideError(
-                f"no topic or story has the id {some_id!r}; "
-                "list the ids with `topictide topics DIR KEYWORD` or `topictide stories DIR`"
-            )
+        members, documents = _locate_story(source, some_id)
     else:
-        members = topic_members(source, topic)
-    members, documents = locate(source, members)
+        members, documents = locate(source, topic_members(source, topic))
     ours = members.filter(["weight", "sentiment"]).dropna(axis=1, how="all" if len(members) else "any")
     return _presentable(documents).join(ours, rsuffix="_score")
 

@@ -1,5 +1,6 @@
 """What is rising: each story's last period against its own earlier ones, in event time."""
 
+from datetime import datetime
 from typing import NamedTuple
 
 import numpy as np
@@ -31,8 +32,11 @@ class Period(NamedTuple):
     length: int
     end: int  # included
 
+    def local_end(self, source: Source) -> datetime:
+        return to_datetime(self.end).astimezone(source.zone).replace(tzinfo=None)
+
     def describe(self, source: Source) -> str:
-        end = to_datetime(self.end).astimezone(source.zone).isoformat(" ")
+        end = self.local_end(source).isoformat(" ")
         return f"the {self.name} to {end[: 16 if self.length <= DAY else 10].removesuffix(' 00:00')}"
 
 

@@ -63,7 +63,7 @@ def to_frame(table: pa.Table) -> pd.DataFrame:
     frame = table.to_pandas(integer_object_nulls=True)
     for field in table.schema:
         if pa.types.is_list(field.type):
-            lists = [[] if items is None else items.tolist() for items in frame[field.name]]
+            lists: list[list] = [[] if items is None else items.tolist() for items in frame[field.name]]
             frame[field.name] = pd.Series(lists, dtype=object)
     return frame
 

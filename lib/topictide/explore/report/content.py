@@ -60,15 +60,14 @@ def feed_content(source: Source, feed: FeedSize, limits: Limits) -> dict[str, An
     shared = documents.shared_documents(topic_members, story_members)
     shown_stories = _rank_stories(shown_stories, shared, shown_topics)
     excerpts = Excerpts(source)
+    keywords = dict(zip(shown_stories["story_id"], shown_stories["keywords"], strict=True))
     for_topics = min(len(topic_members), limits.documents - min(limits.documents // 4, len(story_members)))
     of_topics = excerpts.choose(topic_members, "topic_id", for_topics)
-    of_stories = excerpts.choose(story_members, "story_id", limits.documents - for_topics)
-    of_rising = excerpts.choose(recent, "story_id", len(risen.stories) * 6)
+    of_stories = excerpts.choose(story_members, "story_id", limits.documents - for_topics, keywords)
+    of_rising = excerpts.choose(recent, "story_id", len(risen.stories) * 6, keywords)
 
     windows = all_topics[["window_start", "window_end"]].drop_duplicates("window_start")
-    shown_topics["window"] = np.searchsorted(
-        *(microseconds(rows["window_start"]) for rows in (windows, shown_topics))
-    )
+    shown_topics["window"] = pd.Index(windows["window_start"]).get_indexer(shown_topics["window_start"])
     shown_topics["documents"] = [of_topics.get(topic_id, []) for topic_id in shown_topics["topic_id"]]
     shown_stories["documents"] = [of_stories.get(story_id, []) for story_id in shown_stories["story_id"]]
     times = source.wall_clock(source.frame("documents", ["timestamp"])["timestamp"])
@@ -86,7 +85,10 @@ def feed_content(source: Source, feed: FeedSize, limits: Limits) -> dict[str, An
         "persistentWindows": trends.PERSISTENT_WINDOWS,
         "stories": story_content(source, shown_stories, story_members, merges),
         "bridges": columns(source, _strongest(shared)),
-        "period": {"name": risen.period.name, "description": risen.period.describe(source)},
+        "period": {
+            "name": risen.period.name,
+            "end": milliseconds(np.array([risen.period.local_end(source)], "datetime64[us]"))[0],
+        },
         "rising": columns(source, _rising_rows(risen, story_members, of_rising)),
         "queries": columns(source, history.query_history(source).drop(columns="feed")[-SHOWN_QUERIES:]),
         "documents": excerpts.columns(),

@@ -1,6 +1,7 @@
 """The documents that the report quotes."""
 
 import re
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,7 @@ DETAIL_LENGTH = 40
 SHOWN_DETAILS = 3
 _LINK = re.compile(r"https?://\S{1,2000}", re.IGNORECASE)
 # Formatting from a web feed is dropped. Other angle brackets may be what the text is about.
-_FORMATTED = re.compile(r"</(?:p|a|div)>|<br ?/?>|&(?:amp|quot|nbsp|#\d+);")
+_FORMATTED = re.compile(r"</(?:p|a|div)>|<br ?/?>|&(?:amp|gt|quot|nbsp|#\d+);")
 
 
 def quotas(sizes: np.ndarray, budget: int) -> np.ndarray:
@@ -48,15 +49,23 @@ class Excerpts:
     def columns(self) -> dict[str, list[Any]]:
         return self._columns
 
-    def choose(self, members: pd.DataFrame, owner: str, budget: int) -> dict[str, list[int]]:
-        """For each topic or story, its most typical documents, with distinct ones first."""
+    def choose(
+        self, members: pd.DataFrame, owner: str, budget: int, keywords: Mapping[str, list[str]] | None = None
+    ) -> dict[str, list[int]]:
+        """For each topic or story, its most typical documents, with distinct ones first.
+
+        Stories come with their `keywords`, which rank a wider sample of their documents.
+        """
         members = members.sort_values("weight", ascending=False, kind="stable")
         groups = members.groupby(owner)
         sizes = groups.size()
         quota = pd.Series(quotas(sizes.to_numpy(), budget), sizes.index)
         # The most typical may all be copies of one post, so look further down the list as well.
         place, own_quota = groups.cumcount(), members[owner].map(quota)
-        stride = np.ceil(members[owner].map(sizes) / np.minimum(own_quota, EXAMPLES))
+        stride = np.ceil(
+            members[owner].map(sizes)
+            / (np.minimum(own_quota, EXAMPLES) if keywords is None else 3 * own_quota)
+        )
         wanted = members[(place < own_quota) | (place % stride == 0)]
         found, table = documents.locate(
             self._source, wanted, ["feed", "id", "timestamp", "text", *self._kept]
@@ -67,6 +76,8 @@ class Excerpts:
         kept = [table[name].to_pylist() for name in self._kept]
         chosen = {}
         for owner_id, rows in found.groupby(owner).indices.items():
+            if keywords is not None:
+                rows = rows[documents.by_keywords([texts[row] for row in rows], keywords[owner_id])]
             first = documents.distinct((texts[row] for row in rows), EXAMPLES)
             chosen[owner_id] = [
                 self._number(keys[row], texts[row], [values[row] for values in kept])

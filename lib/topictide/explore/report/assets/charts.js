@@ -3,16 +3,16 @@
 const LANE = 26;
 const across = (share) => `${100 * share}%`;
 
-// Each bar is {slot, value, base?, kind?, tip?, href?}, in one of `slots` equal columns.
+// Each bar is {slot, value, base?, kind?, tip?, href?, opacity?}, in one of `slots` equal columns.
 function barChart(bars, slots, height, top = greatest(bars.map((bar) => (bar.base ?? 0) + bar.value))) {
   const width = Math.max((slots > 150 ? 1 : slots > 3 ? 0.84 : 0.5) / slots, 0.002);
-  const marks = bars.filter((bar) => bar.value > 0).map(({ slot, value, base = 0, kind = "", tip, href }) => {
+  const marks = bars.filter((bar) => bar.value > 0).map(({ slot, value, base = 0, kind = "", tip, href, opacity }) => {
     const place = { x: across((slot + 0.5) / slots - width / 2), width: across(width) };
     const tall = Math.max((height * value) / top, 1.5);
     const y = height - (height * base) / top - tall;
     return svg(href ? "a" : "g", { tip, href },
       tip && !base ? svg("rect", { ...place, class: "reach", height }) : null,
-      svg("rect", { ...place, class: `mark ${kind}`, y, height: tall, rx: slots > 150 ? 0 : 1.5 }));
+      svg("rect", { ...place, class: `mark ${kind}`, y, opacity, height: tall, rx: slots > 150 ? 0 : 1.5 }));
   });
   return svg("svg", { class: "bars", height }, svg("line", { class: "rule", x2: "100%", y1: height, y2: height }), marks);
 }
@@ -28,14 +28,23 @@ function axis(names, most = 12) {
 
 const stepNames = ({ edges }, short) => edges.slice(1).map((end, slot) => spanName(edges[slot], end, short));
 
-function volumeBars(volume, height) {
-  const names = stepNames(volume);
-  const bars = volume.documents.map((value, slot) => ({ slot, value, tip: `${names[slot]}\n${plural(value, "document")}` }));
-  return barChart(bars, bars.length, height);
+function stepBars(volume) {
+  return stepNames(volume).map((name, slot) => {
+    const value = volume.documents[slot];
+    return { slot, value, tip: `${name}\n${plural(value, "document")}` };
+  });
+}
+
+// A bar chart that names the height of its tallest bar.
+function scaled(bars, slots, height) {
+  const chart = barChart(bars, slots, height);
+  chart.prepend(svg("line", { class: "rule scale", x2: "100%" }), svg("text", { y: -4 }, number(greatest(bars.map((bar) => bar.value)))));
+  chart.style.marginTop = "24px";
+  return chart;
 }
 
 function volumeChart(volume, milestones) {
-  const chart = volumeBars(volume, 150);
+  const chart = scaled(stepBars(volume), volume.documents.length, 150);
   const [first, last] = [volume.edges[0], volume.edges.at(-1)];
   for (const time of milestones) {
     const x = across(Math.min(Math.max((time - first) / (last - first), 0), 1));

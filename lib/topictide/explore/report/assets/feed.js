@@ -5,6 +5,12 @@ const sum = (values) => values.reduce((total, value) => total + value, 0);
 const greatest = (values) => values.reduce((most, value) => Math.max(most, value), 0);
 const fold = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
+const wordsOf = (text) => fold(text).match(/[\p{L}\p{N}]+(?:['’.&][\p{L}\p{N}]+)*/gu) ?? [];
+const addTo = (sets, key, value) => sets.get(key)?.add(value) ?? sets.set(key, new Set([value]));
+
+// Chinese and Japanese are typed without spaces.
+const segments = (word) => (Intl.Segmenter ? [...new Intl.Segmenter().segment(word)].map((piece) => piece.segment) : word);
+
 function rows(columns) {
   const names = Object.keys(columns);
   return columns[names[0]].map((_, index) => {
@@ -45,35 +51,31 @@ class Feed {
     if (this.knownWords) return this.knownWords;
     const written = new Map();
     for (const { keywords, terms } of [...this.topics, ...this.stories]) {
-      terms.forEach((term, place) => written.get(term)?.add(keywords[place]) ?? written.set(term, new Set([term, keywords[place]])));
+      terms.forEach((term, place) => addTo(written, term, keywords[place]));
     }
     this.knownWords = new Map();
     for (const [term, spellings] of written) {
-      for (const word of fold([...spellings].join(" ")).split(" ")) {
-        this.knownWords.get(word)?.add(term) ?? this.knownWords.set(word, new Set([term]));
-      }
+      for (const word of wordsOf([term, ...spellings].join(" "))) addTo(this.knownWords, word, term);
     }
     return this.knownWords;
   }
 
-  // There is no stemmer here. A word stands for itself, else for the words it begins, else for its stem.
-  termsOf(word) {
+  // There is no stemmer here. A word stands for itself, else for its stem, or while it is typed, for what it begins.
+  termsOf(word, isUnfinished) {
     if (this.vocabulary.has(word)) return this.vocabulary.get(word);
-    const begun = [...this.vocabulary].filter(([known]) => known.startsWith(word));
+    const begun = isUnfinished ? [...this.vocabulary].filter(([known]) => known.startsWith(word)) : [];
     if (begun.length) return new Set(begun.flatMap(([, terms]) => [...terms]));
-    for (let length = word.length - 1; length >= Math.max(3, word.length - 4); length--) {
-      if (this.vocabulary.has(word.slice(0, length))) return this.vocabulary.get(word.slice(0, length));
-    }
-    return new Set();
+    const stems = [1, 2, 3, 4].map((cut) => word.slice(0, -cut)).filter((stem) => stem.length > 3 || `${stem}s` === word);
+    return this.vocabulary.get(stems.find((stem) => this.vocabulary.has(stem))) ?? new Set();
   }
 
   // Definition 4. Commas separate alternatives, and each needs all of its words that are keywords at all.
   search(query) {
-    const wordsOf = (text) => fold(text).match(/[\p{L}\p{N}]+(?:['’.&][\p{L}\p{N}]+)*/gu) ?? [];
-    const ignored = wordsOf(query).filter((word) => !this.termsOf(word).size);
-    const phrases = query.split(",")
-      .map((phrase) => wordsOf(phrase).map((word) => this.termsOf(word)).filter((terms) => terms.size))
-      .filter((phrase) => phrase.length);
+    const typed = query.split(",").map((phrase) => wordsOf(phrase)
+      .flatMap((word) => (this.vocabulary.has(word) ? word : segments(word)))
+      .map((word, place, all) => ({ word, forms: this.termsOf(word, place === all.length - 1) })));
+    const ignored = typed.flat().filter(({ forms }) => !forms.size).map(({ word }) => word);
+    const phrases = typed.map((words) => words.map(({ forms }) => forms).filter((forms) => forms.size)).filter((phrase) => phrase.length);
     const matches = ({ terms }) => phrases.some((phrase) => phrase.every((forms) => terms.some((term) => forms.has(term))));
     const asked = new Set(phrases.flat().flatMap((forms) => [...forms]));
     return { topics: this.topics.filter(matches), stories: this.stories.filter(matches), asked, ignored };

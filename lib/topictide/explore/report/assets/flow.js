@@ -1,6 +1,6 @@
 // A trend as a flow: a column for each window, a bar for each topic and a ribbon for each link.
 
-const FLOW = { column: 132, widest: 260, bar: 10, tallest: 72, text: 80, top: 28, perWindow: 4, reach: 60 };
+const FLOW = { column: 132, widest: 260, bar: 10, tallest: 72, text: 78, top: 28, perWindow: 4, reach: 60 };
 
 function flowColumns(trend, picked) {
   const byWindow = [...grouped([...trend.keys()], (topic) => topic.window)].sort(([a], [b]) => a - b);
@@ -45,11 +45,11 @@ function flowChart(feed, trend, picked) {
     return from && ribbon(from, to, link.kind);
   }));
   const steps = [...places].map(([topic, { x, y, height }]) => {
-    const variant = topic.keywords.filter((_, place) => !trend.get(topic).includes(topic.terms[place]));
+    const variant = topic.keywords.filter((keyword, place) => !trend.get(topic).includes(topic.terms[place]) && !topic.label.includes(keyword));
     return html("a", {
       class: topic === picked ? "step self" : "step", style: `left:${x}px;top:${y}px;width:${step - 14}px`,
       href: route({ topic: topic.topic_id }), tip: `${topicTip(feed, topic)}\nspecificity ${topic.specificity}`,
-    }, html("i", { style: `height:${height}px` }), span(null, html("b", {}, topic.label), variant.length > 0 && ` ${variant.slice(0, 3).join(", ")}`));
+    }, html("i", { style: `height:${height}px` }, html("small", {}, number(topic.size))), span(null, html("b", {}, topic.label), variant.slice(0, 3).join(", ")));
   });
   const names = columns.map(([topic], column) =>
     html("span", { class: "when", style: `left:${column * step}px` }, feed.windows[topic.window].name));

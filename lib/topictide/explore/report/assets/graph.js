@@ -1,6 +1,6 @@
 // A topic's keywords, and their strongest neighbours in the window's correlation graph.
 
-const GRAPH = { width: 440, height: 340, own: 10, neighbours: 14, rounds: 260 };
+const GRAPH = { width: 440, height: 320, own: 10, neighbours: 14, rounds: 260 };
 
 function keywordGraph(topic, mates) {
   const holders = grouped(mates, (mate) => mate.terms);
@@ -41,6 +41,11 @@ function arrange(nodes, pairs) {
       node.x = within(node.x, (GRAPH.width - node.width) / 2);
       node.y = within(node.y, (GRAPH.height - node.height) / 2);
     }
+  }
+  // Stretching fills the frame, and can only move boxes apart.
+  for (const [place, extent] of [["x", "width"], ["y", "height"]]) {
+    const stretch = Math.min(2, ...nodes.map((node) => (GRAPH[extent] - node[extent]) / 2 / Math.abs(node[place])));
+    for (const node of nodes) node[place] *= stretch;
   }
 }
 

@@ -4,11 +4,10 @@ function overviewPage(feed, title) {
   const { documents, topics, stories } = feed.totals;
   const facts = div("facts", span(null, dates(...feed.span)), fact(documents, "document"), fact(topics, "topic"), fact(stories, "story", "stories"));
   return [
-    div("hero", heading(null, title, facts), div(null, volumeBars(feed.volume, 44), axis(stepNames(feed.volume, true), 6))),
+    div("hero", heading(null, title, facts), div(null, barChart(stepBars(feed.volume), feed.volume.documents.length, 44), axis(stepNames(feed.volume, true), 6))),
     feed.stories.length > 0 && risingSection(feed),
     feed.trends.length > 0 && trendSection(feed),
-    feed.stories.length > 0 && section("Largest stories", "Followed document by document, across windows",
-      paged(feed.stories, 10, (story) => storyRow(story))),
+    feed.stories.length > 0 && storySection(feed),
     feed.queries.length > 0 && querySection(feed.queries),
     !feed.trends.length && !feed.stories.length && section("Nothing found yet", [], note("Topics and stories need a few documents on one subject.")),
   ];
@@ -17,21 +16,21 @@ function overviewPage(feed, title) {
 function risingCard(feed, { story_id, signal, recent, expected, counts, documents }) {
   const bars = counts.map((value, slot) => ({ slot, value, kind: slot < counts.length - 1 ? "past" : signal === "strong" ? "now" : "" }));
   return html("a", { class: `card ${signal}`, href: route({ story: story_id }) },
-    html("strong", { dir: "auto" }, feed.story.get(story_id).label),
+    html("strong", { dir: "auto" }, tag(signal), feed.story.get(story_id).label),
     html("span", { class: "quote", dir: "auto" }, feed.documents[documents[0]]?.text),
     span("figures", span("note", html("b", {}, number(recent)), expected ? `up from ${number(expected)}` : "from none"), barChart(bars, bars.length, 28)));
 }
 
 function risingSection(feed) {
-  const rising = feed.rising.filter(({ story_id }) => feed.story.has(story_id));
-  const [strong, weak] = ["strong", "weak"].map((signal) => rising.filter((story) => story.signal === signal));
-  const cards = (stories) => paged(stories, 4, (story) => risingCard(feed, story), "cards");
-  const weakChip = ({ story_id, recent }) =>
+  // Every strong signal has a card. Weak ones fill up the last row, and the rest are chips.
+  const strong = feed.rising.filter((story) => story.signal === "strong").length;
+  const cards = Math.max(Math.ceil(strong / 4), 1) * 4;
+  const chip = ({ story_id, recent }) =>
     html("a", { class: "chip", href: route({ story: story_id }) }, feed.story.get(story_id).label, html("small", {}, number(recent)));
-  return section("Rising", `Documents in ${feed.period.description}, against each story's own past`,
-    !rising.length && note("No story grew clearly in this period."),
-    strong.length > 0 && cards(strong),
-    weak.length > 0 && [html("h3", {}, "Weak signals: small, but growing"), strong.length ? div("chips", weak.map(weakChip)) : cards(weak)]);
+  return section("Rising", `Documents in ${periodName(feed)}, against each story's own past`,
+    !feed.rising.length && note("No story grew clearly in this period."),
+    paged(feed.rising.slice(0, cards), 4, (story) => risingCard(feed, story), "cards"),
+    feed.rising.length > cards && [html("h3", {}, "Weak signals: small, but growing"), div("chips", feed.rising.slice(cards, cards + 8).map(chip))]);
 }
 
 // One bar for each window of some topics, which leads to the largest of them.
@@ -44,20 +43,33 @@ function windowBars(feed, topics, first = 0) {
   });
 }
 
+function lane(item, href, kind, bars, slots) {
+  const name = html("a", { class: "name", href, tip: `${item.label}\n${item.recurring ? "A recurring column" : kind}` }, html("bdi", {}, item.label));
+  const peak = greatest(bars.map((bar) => bar.value));
+  const shaded = bars.map((bar) => ({ ...bar, opacity: 0.3 + 0.7 * (bar.value / peak) ** 2 }));
+  return div(item.recurring ? "lane recurring" : "lane", name, barChart(shaded, slots, 21), span("number", number(item.size)));
+}
+
+const laneAxis = (names) => div("lane", span(null), axis(names), span("number", "total"));
+
 function trendSection(feed) {
   const FIRST = 20;
-  const trends = feed.trends.map((trend) => ({ ...trend, head: feed.topic.get(trend.topic_id) }));
   // The first screen runs in order of time, so that it reads as a history.
-  const leading = trends.slice(0, FIRST).sort((a, b) => a.recurring - b.recurring || a.head.window - b.head.window);
-  const lane = (trend) => {
-    const bars = windowBars(feed, feed.inTrend.get(trend.topic_id));
-    return div(trend.recurring ? "lane recurring" : "lane",
-      html("a", { class: "name", href: route({ topic: trend.topic_id }), tip: `${trend.label}\n${trend.recurring ? "a recurring column" : `a ${trend.class} trend`}` }, html("bdi", {}, trend.label)),
-      div(null, html("div", { style: "height:5px" }), barChart(bars, feed.windows.length, 21)), span("number", number(trend.size)));
-  };
+  const peak = (trend) => feed.topic.get(trend.topic_id).window;
+  const leading = feed.trends.slice(0, FIRST).sort((a, b) => a.recurring - b.recurring || peak(a) - peak(b));
+  const render = (trend) => lane(trend, route({ topic: trend.topic_id }), `A ${trend.class} trend`,
+    windowBars(feed, feed.inTrend.get(trend.topic_id)), feed.windows.length);
   return section("Largest trends", "Documents per window, each row on its own scale. Pick a bar to open that topic",
-    div("lane", span(null), axis(feed.windows.map((window) => window.tick)), span("number", "total")),
-    paged([...leading, ...trends.slice(FIRST)], FIRST, lane));
+    laneAxis(feed.windows.map((window) => window.tick)), paged([...leading, ...feed.trends.slice(FIRST)], FIRST, render));
+}
+
+function storySection(feed) {
+  const render = (story) => {
+    const href = route({ story: story.story_id });
+    return lane(story, href, dates(story.born, story.last_seen), lifeBars(feed, story).map((bar) => ({ ...bar, href })), feed.volume.documents.length);
+  };
+  return section("Largest stories", `Followed document by document. Documents per ${feed.volume.step}, each row on its own scale`,
+    laneAxis(stepNames(feed.volume, true)), paged(feed.stories, 12, render));
 }
 
 function querySection(queries) {
@@ -95,11 +107,11 @@ function searchPage(feed, query, asked) {
   return [
     top,
     topics.length > 0 && windows.length > 1 && section("Coverage", "Documents in these topics, per window",
-      barChart(windowBars(feed, topics, from), windows.length, 130), axis(windows.map((window) => window.tick))),
+      scaled(windowBars(feed, topics, from), windows.length, 130), axis(windows.map((window) => window.tick))),
     div("columns",
       topics.length > 0 && section("Topics", "By window, the most specific first", paged([...grouped(topics, (topic) => topic.window)], 16, group)),
       div("stack",
         tied.length > 0 && section("Tied to", "Keywords by topics in common", div("chips", tied.map((tie) => keywordChip(tie.keyword, "", tie.topics)))),
-        stories.length > 0 && section("Stories", [], paged(stories, 8, (story) => storyRow(story))))),
+        stories.length > 0 && section("Stories", [], paged(stories, 8, (story) => storyRow(feed, story))))),
   ];
 }

@@ -29,9 +29,22 @@ function topicRow(topic, detail, figure = number(topic.size)) {
   return row(route({ topic: topic.topic_id }), topic, detail, span("number", figure));
 }
 
-function storyRow(story, figure = number(story.size)) {
+// A story's volume on the feed's own time axis, whose steps are never finer than the story's.
+function lifeBars(feed, { volume }) {
+  const { edges, documents } = feed.volume;
+  const counts = documents.map(() => 0);
+  volume?.documents.forEach((count, step) => {
+    const middle = (volume.edges[step] + volume.edges[step + 1]) / 2;
+    counts[Math.min(Math.max(edges.findLastIndex((edge) => edge <= middle), 0), counts.length - 1)] += count;
+  });
+  return stepBars({ edges, documents: counts });
+}
+
+const periodName = ({ period }) => `the ${period.name} to ${moment(period.end)}`;
+
+function storyRow(feed, story, figure = number(story.size)) {
   return row(route({ story: story.story_id }), story, dates(story.born, story.last_seen),
-    story.volume && volumeBars(story.volume, 24), span("number", figure));
+    barChart(lifeBars(feed, story), feed.volume.documents.length, 24), span("number", figure));
 }
 
 // Links in the text become links. One that was cut short would lead nowhere, so it does not.
@@ -42,7 +55,8 @@ function linked(text) {
 
 function documentItem(feed, index) {
   const { time, text, link, details } = feed.documents[index];
-  return html("article", { class: "document" }, html("p", { dir: "auto" }, linked(text)),
+  const [, headline, body] = text.match(/^(?:([^\n]{1,160})\n(?=.))?([^]*)$/);
+  return html("article", { class: "document" }, html("p", { dir: "auto" }, headline && html("b", {}, linked(headline)), linked(body)),
     div("meta", span(null, moment(time)), details.map((detail) => span(null, detail)), link && outsideLink(link, `${link.split("/")[2]} ↗`)));
 }
 

@@ -18,14 +18,14 @@ function storyPage(feed, story) {
     div("columns",
       div("stack", documentSection(feed, story), commandNote(story.story_id)),
       div("stack",
-        rising?.documents.length > 0 && section("Latest", `From ${feed.period.description}`, rising.documents.map((index) => documentItem(feed, index))),
+        rising?.documents.length > 0 && section("Latest", `From ${periodName(feed)}`, rising.documents.map((index) => documentItem(feed, index))),
         bridges.length > 0 && section("Became these topics", "Documents in common", paged(bridges, 6, became)),
         extrasSection(story))),
   ];
 }
 
 function volumeSection({ volume, milestones }) {
-  return section("Volume", [`Documents per ${volume.step}, at most ${number(greatest(volume.documents))}`, milestones.length > 0 && key("milestone", "milestone: its behaviour changed")],
+  return section("Volume", [`Documents per ${volume.step}`, milestones.length > 0 && key("milestone", "milestone: its behaviour changed")],
     volumeChart(volume, milestones),
     volume.polarities && [html("h3", {}, "Sentiment"), sentimentChart(volume),
       div("meta", POLARITIES.map((name, side) => key(name, `${percent(sum(volume.polarities[side]) / sum(volume.polarities.flat()))} ${name}`)))]);

@@ -18,7 +18,7 @@ function topicPage(feed, topic) {
       div("stack",
         section("Keywords", "Tied when they share a topic of this window; central ones are larger", graphChart(keywordGraph(topic, mates))),
         bridges.length > 0 && section("Made of these stories", "Documents in common",
-          paged(bridges, 5, (bridge) => storyRow(feed.story.get(bridge.story_id), number(bridge.documents)))),
+          paged(bridges, 5, (bridge) => storyRow(feed, feed.story.get(bridge.story_id), number(bridge.documents)))),
         nearbySection(topic, mates))),
   ];
 }
