@@ -93,7 +93,8 @@ _NOT_ONLY_ENGLISH = word_set("am an as come do im in me no on per so was will am
 _SHORTEST_OWN_STEM = 5  # shorter ones are other words: Italian rules make "cub" of "Cuba" and "gaz" of "Gaza"
 _INNER_PUNCTUATION = re.compile("['’.#-]")
 _ACCENTS = re.compile("[\u0300-\u036f]")
-_KOREAN_PARTICLE = re.compile("(?<=..)(?:에서|으로|에게|까지|부터|[은는이가을를의에와과로])$")
+# Korean particles, and "province", "city" or "county" after the name of one.
+_ENDING = re.compile("(?<=..)(?:에서|으로|에게|까지|부터|[은는이가을를의에와과로省市县縣県])$")
 
 
 def stop_languages(words: list[str]) -> np.ndarray:
@@ -155,8 +156,8 @@ def _term_by_script(word: str) -> str:
     script = _script(key)
     if script == "LATIN":
         return _stemmer("english").stemWord(_without_accents(key)) or key
-    if script == "HANGUL":
-        return _KOREAN_PARTICLE.sub("", key)
+    if script in ("HANGUL", "CJK"):
+        return _ENDING.sub("", key)
     return (_stemmer(_SCRIPT_STEMMERS[script]).stemWord(key) or key) if script in _SCRIPT_STEMMERS else key
 
 

@@ -32,7 +32,7 @@ def storm_feed(count, subjects=tuple(SUBJECTS), seed=0):
 
 
 class Driver:
-    """Feeds a query in batches, storing and restoring its state around each. Ids, arrivals and times count from 0."""
+    """Feeds a query in batches, restoring its state before each. Ids, arrivals and times count from 0."""
 
     def __init__(self, **settings):
         self.config = Config(query=QuerySettings(**settings))

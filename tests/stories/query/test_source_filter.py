@@ -21,7 +21,7 @@ from topictide.stories.query.settings import QuerySettings
         ("#SaveTheOldPier", ["#savetheoldpier", "#SaveTheOldPier now"], ["Save the old pier"]),
         ("élections", ["Les elections", "une élection"], ["la grève"]),
         ("Regierung", ["Streit mit den Regierungen"], ["Streik bei der Bahn"]),
-        ("地震，台风", ["四川发生地震", "台风登陆"], ["央行宣布降息"]),
+        ("地震，台风", ["四川发生地震", "台风登陆", "地震局发布警告"], ["央行宣布降息"]),
     ],
 )
 def test_what_a_query_matches(terms, passing, failing):

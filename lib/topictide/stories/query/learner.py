@@ -63,7 +63,7 @@ class Learner:
         return precision
 
     def words(self) -> list[str]:
-        """The learned terms, as a remembered document wrote them."""
+        """The learned terms, as the remembered documents write them."""
         words: dict[int, str] = {}
         for _, memory in (*self._memories.items(), *self._examples):
             words |= memory.spell(self.expansion.keys)

@@ -1,5 +1,6 @@
 """The recent documents that a query learns from."""
 
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
@@ -68,12 +69,12 @@ class Memory:
             self.words[slots] = spellings[words[rows]]
 
     def spell(self, keys: np.ndarray) -> dict[int, str]:
-        """A spelling of each of these terms that a remembered document has."""
+        """The usual spelling of each of these terms that a remembered document has."""
         if not (self.spelled and self.added):
             return {}
         stored, words = self.leads.keys.ravel(), self.words.ravel()
-        places = ((int(key), (stored == key).argmax()) for key in keys)
-        return {key: words[place] for key, place in places if stored[place] == key}
+        uses = {key: Counter(words[stored == key].tolist()) for key in keys.tolist()}
+        return {key: counts.most_common(1)[0][0] for key, counts in uses.items() if counts}
 
     def forget(self, arrivals: np.ndarray, before: int | None) -> bool:
         """Blank these documents, and those from before a time. Were there any?"""

@@ -111,8 +111,10 @@ class Query:
     def _index(self, tokens: Tokens) -> None:
         if tokens.vocabulary is not self._vocabulary:  # the slices of a batch share theirs
             self._vocabulary = tokens.vocabulary
-            for part in filter(None, (self._wanted, self._unwanted, self._learner)):
-                part.index(tokens)
+            self._wanted.index(tokens)
+            self._unwanted.index(tokens)
+            if self._learner:
+                self._learner.index(tokens)
 
     def _row(self, clock: int, learned: list[str], precision: float | None) -> pa.Table:
         terms = [clause.text for clause in self._clauses] + learned

@@ -24,6 +24,7 @@ _LEAST_RATE = (
     0.1  # if the user's words are rarer than this even in the best documents, the subject has passed
 )
 _LEAST_GAIN = 0.5  # in fresh matched documents, so that old ones alone keep no terms alive
+_LEAST_WEIGHT = 0.25  # a dozen such terms together would not admit a post
 _EXAMPLE_COSINE = 0.25  # so close to the user's relevant examples, a document passes
 
 
@@ -133,7 +134,7 @@ def reformulate(sample: Sample, settings: QuerySettings) -> tuple[Expansion, flo
     )
     weights += query / threshold
 
-    chosen = np.flatnonzero(weights)
+    chosen = np.flatnonzero(weights > _LEAST_WEIGHT)
     chosen = chosen[np.argsort(-weights[chosen], kind="stable")]
     return Expansion(sample.keys[chosen], weights[chosen]), precision
 

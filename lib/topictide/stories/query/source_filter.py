@@ -1,5 +1,7 @@
 """The source filter of section 4.2.1: which documents hold the user's own words."""
 
+import unicodedata
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -33,7 +35,9 @@ class SourceFilter:
         tags = pc.utf8_lower(tokens.spellings.take(tag_positions))
         for column, (word, terms) in enumerate(zip(self._words, self.terms, strict=True)):
             self._by_term[:, column] = pc.is_in(tokens.vocabulary, terms)
-            if len(word) >= _SHORTEST_IN_HASHTAG and word.isalnum():  # #stormnadia, #nadiarelief
+            if unicodedata.name(word[0], "").startswith("CJK"):  # no segmenter cuts every compound alike
+                self._by_term[:, column] |= np.asarray(pc.match_substring(tokens.vocabulary, word), np.bool_)
+            elif len(word) >= _SHORTEST_IN_HASHTAG and word.isalnum():  # #stormnadia, #nadiarelief
                 self._by_spelling[tag_positions, column] = pc.match_substring_regex(
                     tags, f"^#(?:{word}.{{3,}}|.{{3,}}{word})$"
                 )
