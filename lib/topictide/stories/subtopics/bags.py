@@ -50,6 +50,13 @@ def _pair_key(first: int, second: int) -> Any:
     return np.int64(first) << 32 | np.int64(second)
 
 
+@kernel
+def words_of(key: int) -> tuple[int, int]:
+    """The hashes of a pair's words, or a word's twice."""
+    first, last = key >> 32 & 0xFFFFFFFF, key & 0xFFFFFFFF
+    return first if first else last, last
+
+
 @kernel(inline="always")
 def _cell(cells: np.ndarray, terms: np.ndarray, key: int) -> int:
     cell = ((key ^ (key >> 29)) * 0x2545F4914F6CDD1D >> 32) & (len(cells) - 1)

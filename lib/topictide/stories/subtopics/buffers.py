@@ -13,6 +13,7 @@ class Buffers(NamedTuple):
     earlier: np.ndarray  # for each document: the one before it in its list
     newest: np.ndarray  # for each story
     size: np.ndarray  # for each story
+    unreported: np.ndarray  # for each story: the documents it has gained since its last rows
 
 
 @kernel
@@ -45,7 +46,7 @@ def clear(buffers: Buffers, story: int, offsets: np.ndarray) -> int:
 @kernel
 def pour(buffers: Buffers, source: int, target: int) -> None:
     """Move one story's documents to another. Order of arrival is kept, as it is when lists are restored."""
-    owner, earlier, newest, size = buffers
+    owner, earlier, newest, size, _ = buffers
     first, second, later = newest[source], newest[target], NONE
     while first != NONE or second != NONE:
         document = max(first, second)

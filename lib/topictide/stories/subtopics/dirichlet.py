@@ -12,7 +12,7 @@ LEAST_PRIOR, GREATEST_PRIOR = 0.01, 100.0
 
 @kernel
 def exp_digamma(x: float) -> float:
-    """exp(ψ(x)) to six digits, with no logarithm. The E-step spends most of its time here."""
+    """exp(ψ(x)) to six digits, with no logarithm."""
     factor = 1.0
     if x < 4.0:  # ψ(x) = ψ(x + 4) - 1/x - 1/(x + 1) - 1/(x + 2) - 1/(x + 3), over one denominator
         outer = x * (x + 3.0)
@@ -20,6 +20,19 @@ def exp_digamma(x: float) -> float:
         x += 4.0
     inverse = 1.0 / (x - 0.5)
     return factor * (x - 0.5 + inverse * (1.0 / 24.0 - 37.0 / 5760.0 * inverse * inverse))
+
+
+_STEPS, _TABULATED = 256, 8
+_TABLE = np.array([exp_digamma.py_func(max(step, 1) / _STEPS) for step in range(_STEPS * _TABULATED + 1)])  # type: ignore[attr-defined]
+
+
+@kernel
+def quick_exp_digamma(x: float) -> float:
+    """The same from a table, for the E-step's inner loop. Only values that are all but zero lose digits."""
+    if not 0.0 <= x < _TABULATED:
+        return exp_digamma(x)
+    step = int(x * _STEPS)
+    return _TABLE[step] + (x * _STEPS - step) * (_TABLE[step + 1] - _TABLE[step])
 
 
 @kernel

@@ -3,15 +3,20 @@
 Topics are held as `counts`, the matrix λ - η with a row for each term, so that an unseen term is a zero row.
 """
 
-import math
+from typing import NamedTuple
 
 import numpy as np
 
 from topictide.jit import kernel
 from topictide.stories.subtopics.bags import Bags
-from topictide.stories.subtopics.dirichlet import digamma, exp_digamma
+from topictide.stories.subtopics.dirichlet import digamma, exp_digamma, quick_exp_digamma
 
 MAX_ITERATIONS = 50
+
+
+class Expectation(NamedTuple):
+    counts: np.ndarray  # Σ n φ for each term and topic
+    gamma: np.ndarray  # γ by document and topic; left at 0 if there is one topic
 
 
 @kernel
@@ -31,16 +36,15 @@ def topic_masses(counts: np.ndarray) -> np.ndarray:
 
 @kernel
 def _exp_log_beta(counts: np.ndarray, eta: float) -> np.ndarray:
-    """exp(E[log β])."""
+    """exp(E[log β]). An empty topic gets zeros, and so stays empty until it is seeded."""
     scales = topic_masses(counts)
     for topic in range(len(scales)):
-        scales[topic] = 1.0 / exp_digamma(scales[topic] + len(counts) * eta)
-    unseen = exp_digamma(eta)
+        if scales[topic]:
+            scales[topic] = 1.0 / exp_digamma(scales[topic] + len(counts) * eta)
     beta = np.empty(counts.shape)
     for term in range(len(counts)):
         for topic in range(len(scales)):
-            count = counts[term, topic]
-            beta[term, topic] = scales[topic] * (exp_digamma(count + eta) if count > 1e-4 else unseen)
+            beta[term, topic] = scales[topic] * quick_exp_digamma(counts[term, topic] + eta)
     return beta
 
 
@@ -56,51 +60,58 @@ def mean_log_beta(counts: np.ndarray, eta: float) -> float:
 
 
 @kernel
-def expect(
-    bags: Bags, counts: np.ndarray, alpha: np.ndarray, eta: float, tolerance: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """The E-step, lines 4 to 8. Returns Σ n φ for each term and topic, and the mean of E[log θ]."""
+def mean_log_theta(gamma: np.ndarray) -> np.ndarray:
+    """The mean of E[log θ] over documents, from which α is tuned."""
+    means = np.zeros(gamma.shape[1])
+    for row in gamma:
+        total = 0.0
+        for value in row:
+            total += value
+        whole = digamma(total)
+        for topic, value in enumerate(row):
+            means[topic] += (digamma(value) - whole) / len(gamma)
+    return means
+
+
+@kernel
+def _normaliser(theta: np.ndarray, beta: np.ndarray, term: int) -> float:
+    total = 1e-300
+    for topic in range(len(theta)):
+        total += theta[topic] * beta[term, topic]
+    return total
+
+
+@kernel
+def expect(bags: Bags, counts: np.ndarray, alpha: np.ndarray, eta: float, tolerance: float) -> Expectation:
+    """The E-step, lines 4 to 8. θ stands for exp(E[log θ]) up to a factor, which φ does not feel."""
     offsets, terms, repeats = bags
     topics, documents = len(alpha), len(offsets) - 1
-    expected, mean_log_theta = np.zeros(counts.shape), np.zeros(topics)
+    expected, gamma = np.zeros(counts.shape), np.zeros((documents, topics))
     if topics == 1:
         for at in range(offsets[documents]):
             expected[terms[at], 0] += repeats[at]
-        return expected, mean_log_theta
-    beta = _exp_log_beta(counts, eta)
-    gamma, theta, pull = np.empty(topics), np.empty(topics), np.empty(topics)
+        return Expectation(expected, gamma)
+    beta, theta, pull = _exp_log_beta(counts, eta), np.zeros(topics), np.zeros(topics)
     for document in range(documents):
         for topic in range(topics):
-            gamma[topic] = theta[topic] = 1.0  # θ is exp(E[log θ]) up to a factor, which φ does not feel
-        last = False
-        for iteration in range(MAX_ITERATIONS + 1):
-            for topic in range(topics):
-                pull[topic] = 0.0
+            gamma[document, topic] = theta[topic] = 1.0
+        for _ in range(MAX_ITERATIONS):
             for at in range(offsets[document], offsets[document + 1]):
-                term, norm = terms[at], 1e-300
+                scale = repeats[at] / _normaliser(theta, beta, terms[at])
                 for topic in range(topics):
-                    norm += theta[topic] * beta[term, topic]
-                scale = repeats[at] / norm
-                for topic in range(topics):
-                    if last:
-                        expected[term, topic] += scale * beta[term, topic] * theta[topic]
-                    else:
-                        pull[topic] += scale * beta[term, topic]
-            if last:
-                break
+                    pull[topic] += scale * beta[terms[at], topic]
             change = 0.0
             for topic in range(topics):
                 updated = alpha[topic] + theta[topic] * pull[topic]
-                change += abs(updated - gamma[topic])
-                gamma[topic], theta[topic] = updated, exp_digamma(updated)
-            last = change < tolerance * topics or iteration == MAX_ITERATIONS - 1
-        total = 0.0
-        for topic in range(topics):
-            total += gamma[topic]
-        scale = 1.0 / exp_digamma(total)
-        for topic in range(topics):
-            mean_log_theta[topic] += math.log(theta[topic] * scale) / documents
-    return expected, mean_log_theta
+                change += abs(updated - gamma[document, topic])
+                gamma[document, topic], theta[topic], pull[topic] = updated, quick_exp_digamma(updated), 0.0
+            if change < tolerance * topics:
+                break
+        for at in range(offsets[document], offsets[document + 1]):
+            scale = repeats[at] / _normaliser(theta, beta, terms[at])
+            for topic in range(topics):
+                expected[terms[at], topic] += scale * beta[terms[at], topic] * theta[topic]
+    return Expectation(expected, gamma)
 
 
 @kernel

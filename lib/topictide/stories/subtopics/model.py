@@ -13,7 +13,6 @@ from topictide.stories.contracts import (
     MILESTONE,
     NONE,
     OTHER,
-    POSITION,
     STORY,
     Arrays,
     Run,
@@ -21,18 +20,20 @@ from topictide.stories.contracts import (
 from topictide.stories.state import offsets_of, pack_strings, unpack_strings
 from topictide.stories.subtopics.bags import NO_WORD, TOKEN, Corpus, term_keys
 from topictide.stories.subtopics.buffers import Buffers
-from topictide.stories.subtopics.learning import WEIGHT
-from topictide.stories.subtopics.replay import ARRIVE, CARRY, PREVIEW, Steps, replay
+from topictide.stories.subtopics.replay import CARRY, Steps, replay
 from topictide.stories.subtopics.rows import to_rows
+from topictide.stories.subtopics.schedule import in_order, previews
 from topictide.stories.subtopics.settings import Rules
 from topictide.stories.subtopics.shelf import LANES, PLACE, Shelf
+from topictide.stories.subtopics.summary import new_background
+from topictide.stories.subtopics.weights import WEIGHT
 from topictide.text.tokens import Tokens
 
 if TYPE_CHECKING:
     from topictide.config import Config
 
 DOCUMENT = np.dtype([("story", "i8"), ("arrival", "i8"), ("time", "i8"), ("length", "i4"), ("lane", "i1")])
-RECORDS = ("documents", "tokens", "places", "weights")
+STORED = ("documents", "tokens", "places", "weights", "background", "unreported")
 
 
 class Subtopics:
@@ -40,10 +41,11 @@ class Subtopics:
         self.settings = config.subtopics
         self.rules = Rules.of(self.settings)
         self.steps_taken = 0
+        self.unreported = np.empty((2, 0), np.int64)  # stories, and what each has gained since its last rows
         self.documents, self.tokens = np.empty(0, DOCUMENT), np.empty(0, TOKEN)
         self.places, self.weights = np.zeros(self.settings.max_models, PLACE), np.empty(0, WEIGHT)
         self.alphas = np.zeros((self.settings.max_models, self.settings.max_subtopics))
-        self.lexicon = pa.array([], pa.string())
+        self.lexicon, self.background = pa.array([], pa.string()), new_background()
 
     def update(
         self, run: Run, tokens: Tokens, arrivals: np.ndarray, times: np.ndarray, polarity: np.ndarray | None
@@ -52,32 +54,28 @@ class Subtopics:
         carried = len(self.documents)
         self._buffer(run.story, tokens, arrivals, times, polarity)
         events = run.events[np.isin(run.events[:, KIND], (MERGED, MILESTONE, ENDED))]
-        held = self.places["documents"] > 0
-        known = self.documents["story"], self.places["story"][held], events[:, STORY], events[:, OTHER]
-        numbers, stories = np.unique(np.concatenate(known), return_inverse=True)
-        owners, holders, subjects, others = np.split(stories, np.cumsum([len(part) for part in known[:-1]]))
+        numbers, buffers, shelf, events = self._open(events)
+        corpus, lanes = (
+            Corpus(offsets_of(self.documents["length"]), self.tokens),
+            self.documents["lane"].copy(),
+        )
 
-        lengths = self.documents["length"]
-        owners[lengths == 0] = NONE
-        steps, positions = _steps(owners, carried, events, subjects, others, len(numbers))
-        buffers = Buffers(owners, np.empty_like(owners), np.full(len(numbers), NONE), np.zeros_like(numbers))
-        shelf = self._shelf(holders, len(numbers))
-        corpus = Corpus(offsets_of(lengths), self.tokens)
-        shown = replay(steps, corpus, self.documents["lane"].copy(), buffers, shelf, self.rules)
+        def take(steps: Steps, clocks: np.ndarray, revisions: np.ndarray) -> pa.Table:
+            shown = replay(steps, corpus, lanes, buffers, shelf, self.rules)
+            return to_rows(shown, numbers, clocks, revisions, self.lexicon, polarity is not None)
 
         # Revisions count the steps of the whole stream, so they are the same wherever batches are cut.
         # Provisional rows take the odd numbers between.
-        taken = self.steps_taken + np.cumsum((steps.kind != CARRY) & (steps.kind != PREVIEW))
-        revisions = 2 * taken + (steps.kind == PREVIEW)
-        self.steps_taken = int(taken[-1])
-        rows = to_rows(shown, numbers, run.clock[positions], revisions, self.lexicon, polarity is not None)
+        steps, positions = in_order(buffers.owner, carried, events)
+        taken = self.steps_taken + np.cumsum(steps.kind != CARRY)
+        self.steps_taken = int(taken.max(initial=self.steps_taken))
+        final = take(steps, run.clock[positions], 2 * taken)
+        steps = previews(buffers, shelf, len(run.story), self.settings.min_documents)
+        last = np.ones_like(steps.kind)
+        provisional = take(steps, run.clock[-1] * last, (2 * self.steps_taken + 1) * last)
 
-        self.documents["story"] = numbers[owners]
-        held = self.places["documents"] > 0
-        self.places["story"][held] = numbers[self.places["story"][held]]
-        self._keep_models(shelf.weights)
-        self._keep_documents(owners != NONE)
-        return rows
+        self._close(numbers, buffers, shelf)
+        return pa.concat_tables([final, provisional])
 
     def forget(self, arrivals: np.ndarray | None, before: int | None) -> None:
         """Drop documents that wait for training. Models hold only sums, and are left alone."""
@@ -96,14 +94,14 @@ class Subtopics:
 
     def to_arrays(self) -> Arrays:
         return {
-            **{name: getattr(self, name) for name in RECORDS},
+            **{name: getattr(self, name) for name in STORED},
             **pack_strings("lexicon", self.lexicon),
             "alphas": self.alphas,
             "steps_taken": np.array([self.steps_taken]),
         }
 
     def restore(self, arrays: Arrays) -> None:
-        for name in RECORDS:
+        for name in STORED:
             setattr(self, name, arrays[name])
         self.lexicon = unpack_strings("lexicon", arrays)
         self.steps_taken = int(arrays["steps_taken"][0])
@@ -131,14 +129,33 @@ class Subtopics:
         self.lexicon = words.dictionary  # the old words are distinct and come first, so keep their numbers
         self.documents, self.tokens = _joined(self.documents, documents), _joined(self.tokens, added)
 
-    def _shelf(self, holders: np.ndarray, stories: int) -> Shelf:
+    def _open(self, events: np.ndarray) -> tuple[np.ndarray, Buffers, Shelf, np.ndarray]:
+        """The numbers of the stories in play, and the state and events with stories as indices into them."""
         held = np.flatnonzero(self.places["documents"])
+        known = self.documents["story"], self.places["story"][held], events[:, [STORY, OTHER]].ravel()
+        numbers, indices = np.unique(np.concatenate(known), return_inverse=True)
+        owners, holders, subjects = np.split(indices, np.cumsum([len(part) for part in known[:-1]]))
+        events[:, [STORY, OTHER]] = subjects.reshape(-1, 2)
+
+        owners[self.documents["length"] == 0] = NONE
+        sizes, unreported = np.zeros_like(numbers), np.zeros_like(numbers)
+        unreported[np.searchsorted(numbers, self.unreported[0])] = self.unreported[1]
+        buffers = Buffers(owners, np.empty_like(owners), np.full_like(numbers, NONE), sizes, unreported)
+
         self.places["story"][held] = holders
-        place_of = np.full((stories, LANES), NONE)
+        place_of = np.full((len(numbers), LANES), NONE)
         place_of[holders, self.places["lane"][held]] = held
         weights = np.empty(len(self.weights) + len(self.places) * self.settings.model_weights, WEIGHT)
         weights.view(np.uint8)[: self.weights.nbytes] = self.weights.view(np.uint8)
-        return Shelf(self.places, self.alphas, weights, place_of)
+        return numbers, buffers, Shelf(self.places, self.alphas, weights, place_of, self.background), events
+
+    def _close(self, numbers: np.ndarray, buffers: Buffers, shelf: Shelf) -> None:
+        held = self.places["documents"] > 0
+        self.documents["story"] = numbers[buffers.owner]
+        self.places["story"][held] = numbers[self.places["story"][held]]
+        self.unreported = np.stack([numbers, buffers.unreported])
+        self._keep_models(shelf.weights)
+        self._keep_documents(buffers.owner != NONE)
 
     def _keep_models(self, weights: np.ndarray) -> None:
         places, free = self.places, self.places["documents"] == 0
@@ -147,9 +164,11 @@ class Subtopics:
         places["start"] = offsets_of(places["length"])[:-1]
 
     def _keep_documents(self, kept: np.ndarray) -> None:
-        """Drop the other documents, and the words that nothing uses any more."""
+        """Drop the other documents, and the stories and words that nothing uses any more."""
         self.tokens = self.tokens.compress(np.repeat(kept, self.documents["length"]))
         self.documents = self.documents.compress(kept)
+        known = np.concatenate([self.documents["story"], self.places["story"][self.places["documents"] > 0]])
+        self.unreported = self.unreported[:, np.isin(self.unreported[0], known)]
         users = self.tokens["word"], self.weights["word"], self.weights["next_word"]
         used = np.zeros(len(self.lexicon) + 1, np.bool_)  # the last stands for NO_WORD
         for words in users:
@@ -159,27 +178,6 @@ class Subtopics:
         for words in users:
             words[:] = renumbered.take(words)
         self.lexicon = self.lexicon.filter(used[:-1])
-
-
-def _steps(
-    owners: np.ndarray,
-    carried: int,
-    events: np.ndarray,
-    subjects: np.ndarray,
-    others: np.ndarray,
-    stories: int,
-) -> tuple[Steps, np.ndarray]:
-    """Documents and events in their order, then a preview of every story. Also their positions."""
-    documents, last = np.flatnonzero(owners != NONE), len(owners) - carried - 1
-    kinds = np.where(documents < carried, CARRY, ARRIVE), events[:, KIND], np.full(stories, PREVIEW)
-    positions = np.concatenate([documents - carried, events[:, POSITION], np.full(stories, last)])
-    order = np.argsort(positions, kind="stable")
-    columns = (
-        kinds,
-        (owners[documents], subjects, np.arange(stories)),
-        (documents, others, np.full(stories, NONE)),
-    )
-    return Steps(*(np.concatenate(parts)[order] for parts in columns)), np.maximum(positions[order], 0)
 
 
 def _ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:

@@ -14,7 +14,7 @@ from topictide.stories.subtopics.buffers import Buffers, append, clear, contents
 from topictide.stories.subtopics.learning import learn
 from topictide.stories.subtopics.settings import Rules
 from topictide.stories.subtopics.shelf import LANES, Shelf, documents_learnt, drop, join, load, store
-from topictide.stories.subtopics.summary import summarise
+from topictide.stories.subtopics.summary import count_background, summarise
 
 # The kinds of step beside the events MERGED, MILESTONE and ENDED.
 CARRY, ARRIVE, PREVIEW = -1, -2, -3
@@ -73,12 +73,12 @@ def _train(
     for lane in range(LANES):
         model, batch = load(shelf, story, lane, rules), _in_lane(documents, lanes, lane)
         if len(batch):
-            model = learn(model, corpus, batch, rules)
+            model = learn(model, corpus, batch, keep and rules.tune_priors, rules)
             if keep:
                 store(shelf, story, lane, model, rules)
         if not model.documents:
             continue
-        chosen, scores, shares = summarise(model, rules)
+        chosen, scores, shares = summarise(model, shelf.background, rules)
         shown = _with_room(report, len(chosen))
         for index, at in enumerate(chosen):
             row, weight = shown[report.used + index], model.weights[at]
@@ -95,23 +95,24 @@ def replay(
 ) -> np.ndarray:
     """Take the steps, changing `buffers` and `shelf`. Returns the terms to show, as SHOWN records."""
     report = Report(np.empty(0, SHOWN), 0)
-    changed = np.zeros(len(buffers.size), np.int32)  # since the story was last reported
     buffered, oldest = 0, 0
     for step in range(len(steps.kind)):
         kind, story, other = steps.kind[step], steps.story[step], steps.other[step]
-        due = kind != PREVIEW or changed[story] != 0
+        due = True
         if kind in (CARRY, ARRIVE):
             append(buffers, other)
             buffered += corpus.offsets[other + 1] - corpus.offsets[other]
             if kind == CARRY:
                 continue
+            count_background(shelf.background, corpus, other)
+            buffers.unreported[story] += 1
         elif kind == MERGED:
+            buffers.unreported[other] += buffers.size[story] + documents_learnt(shelf, story)
             pour(buffers, story, other)
             if documents_learnt(shelf, story):
                 join(shelf, story, other, rules)
             story = other
         if kind in (ARRIVE, MERGED):
-            changed[story] = 1
             due = buffers.size[story] >= rules.buffer_documents
         crowded = False
         while due or buffered > rules.max_buffered_tokens:
@@ -123,7 +124,7 @@ def replay(
             if enough:
                 documents, keep = contents(buffers, story), kind not in (ENDED, PREVIEW)
                 report = _train(story, step, keep, documents, corpus, lanes, shelf, report, rules)
-                changed[story] = 0
+                buffers.unreported[story] = 0
             if (enough and kind != PREVIEW) or kind == ENDED or crowded:
                 buffered -= clear(buffers, story, corpus.offsets)
             if kind == ENDED:

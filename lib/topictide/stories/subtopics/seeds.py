@@ -5,38 +5,53 @@ import math
 import numpy as np
 
 from topictide.jit import kernel
+from topictide.stories.contracts import NONE
 from topictide.stories.subtopics.bags import Bags
 
 
 @kernel
+def _claim(bags: Bags, anchor: int, topic: int, owners: np.ndarray, unclaimed: np.ndarray) -> None:
+    offsets, terms, _ = bags
+    for document in range(len(owners)):
+        holds = False
+        for at in range(offsets[document], offsets[document + 1] if owners[document] == NONE else 0):
+            holds |= terms[at] == anchor
+        if holds:
+            owners[document] = topic
+            for at in range(offsets[document], offsets[document + 1]):
+                unclaimed[terms[at]] -= 1.0
+
+
+@kernel
 def seed(bags: Bags, counts: np.ndarray, vacant: np.ndarray) -> np.ndarray:
-    """Term counts of the documents that each topic claims by its anchor, a term that sets them apart."""
+    """A first guess at a batch's counts: each topic takes the documents that hold its anchor term.
+
+    The old topics claim theirs first. A vacant one then takes the term that best sets apart some of the
+    rest, and stays empty if they have nothing in common.
+    """
     offsets, terms, repeats = bags
-    documents = len(offsets) - 1
-    unclaimed, rarity = np.zeros(len(counts)), np.zeros(len(counts))
-    for at in range(offsets[documents]):
-        unclaimed[terms[at]] += 1.0
+    owners = np.empty(len(offsets) - 1, np.int32)
+    unclaimed, rarity = np.zeros(len(counts)), np.empty(len(counts))
+    for document in range(len(owners)):
+        owners[document] = NONE
+        for at in range(offsets[document], offsets[document + 1]):
+            unclaimed[terms[at]] += 1.0
+    rarest = math.log(len(owners) + 1)
     for term in range(len(counts)):
-        if unclaimed[term] > 0:
-            rarity[term] = math.log((documents + 1) / unclaimed[term])
-    claimed = np.zeros(documents, np.int32)
-    seeds = np.zeros(counts.shape)
-    for new in (False, True):
+        rarity[term] = rarest - math.log(unclaimed[term]) if unclaimed[term] > 1.0 else rarest
+    least = 1.0  # of documents for an anchor: two, once the model has a topic
+    for new in range(2):
         for topic in range(len(vacant)):
-            if vacant[topic] != new:
-                continue
-            anchor, best = -1, 0.0
-            for term in range(len(counts)):
-                score = rarity[term] * (unclaimed[term] if new else counts[term, topic])
-                if score > best:
+            anchor, best = NONE, 0.0
+            for term in range(len(counts) if vacant[topic] == new else 0):
+                score = rarity[term] * (unclaimed[term] - 0.9 if new else counts[term, topic])
+                if score > best and (not new or unclaimed[term] >= least):
                     anchor, best = term, score
-            for document in range(documents):
-                holds = False
-                for at in range(offsets[document], offsets[document + 1]):
-                    holds |= terms[at] == anchor
-                if holds and not claimed[document]:
-                    claimed[document] = 1
-                    for at in range(offsets[document], offsets[document + 1]):
-                        unclaimed[terms[at]] -= 1.0
-                        seeds[terms[at], topic] += repeats[at]
+            if anchor != NONE:
+                _claim(bags, anchor, topic, owners, unclaimed)
+                least = 2.0
+    seeds = np.zeros(counts.shape)
+    for document, topic in enumerate(owners):
+        for at in range(offsets[document], offsets[document + 1] if topic != NONE else 0):
+            seeds[terms[at], topic] += repeats[at]
     return seeds

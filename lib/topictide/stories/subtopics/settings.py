@@ -17,17 +17,16 @@ class SubtopicSettings(Settings, frozen=True):
     max_subtopics: TopicCount = 8  # K
     adaptive: bool = True  # K grows by one each time the story doubles; otherwise it is max_subtopics
     alpha: Prior = 0.1  # α, the prior on a document's subtopics
-    eta: Prior = 0.2  # η, the prior on a subtopic's terms
+    eta: Prior = 0.5  # η, the prior on a subtopic's terms
     tune_priors: bool = True  # α and η are only where Newton's method starts
     decay: Annotated[float, Meta(ge=0.5, le=1)] = 0.6  # κ in ρ = (τ₀ + t)^-κ
     delay: Annotated[float, Meta(ge=0)] = 0.0  # τ₀
-    tolerance: Positive = 0.01  # the mean change in γ that ends a document's E-step
-    passes: Count = 2
+    tolerance: Positive = 0.02  # the mean change in γ that ends a document's E-step
     pair_documents: Count = 3  # a word pair is a term once this many buffered documents hold it
-    ranking: Literal["distinctive", "probable"] = "distinctive"  # p(w|k) p(k|w), or p(w|k) alone
+    ranking: Literal["distinctive", "probable"] = "distinctive"  # of the stored terms
     buffer_documents: Count = 128  # a story is trained when it has buffered this many
     document_tokens: Count = 256  # the rest of a longer document is left out
-    max_buffered_tokens: Count = 150_000  # over all stories of a feed
+    max_buffered_tokens: Count = 100_000  # over all stories of a feed
     max_models: Annotated[int, Meta(ge=3)] = 384  # for a feed; a story has one, or one per sentiment
     model_weights: Count = 512  # the (term, subtopic) weights that a model keeps
 
@@ -45,7 +44,6 @@ class Rules(NamedTuple):
     decay: float
     delay: float
     tolerance: float
-    passes: int
     pair_documents: int
     distinctive: bool
     buffer_documents: int

@@ -21,6 +21,7 @@ class Shelf(NamedTuple):
     alphas: np.ndarray  # a row for each place
     weights: np.ndarray  # those of earlier batches, then `model_weights` for each place, to be written
     place_of: np.ndarray  # by story and lane, or NONE
+    background: np.ndarray  # the whole feed's use of terms
 
 
 @kernel
