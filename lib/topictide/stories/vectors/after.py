@@ -6,7 +6,7 @@ import numpy as np
 
 from topictide.jit import kernel
 from topictide.stories.contracts import ENDED, MERGED, NONE, Clustering
-from topictide.stories.lifetime import advance, lifetime, time_unit
+from topictide.stories.lifetime import advance, has_lapsed
 from topictide.stories.vectors.story import Rules, absorb, admit, attract, density, found, squared_distance
 from topictide.stories.vectors.survey import RECENT, Survey, observe
 from topictide.stories.vectors.zones import (
@@ -38,10 +38,11 @@ class Neighbours(NamedTuple):
 
 
 @kernel
-def _lapsed(story: Any, time: int, unit: float, rules: Rules) -> bool:
+def _lapsed(story: Any, clock: Any, rules: Rules) -> bool:
     """Whether a story has been silent for too long in event time."""
-    gap = (float(story.last_seen) - float(story.first_seen)) / max(story.members - 1, 1)
-    return story.last == RETIRED or float(time) - float(story.last_seen) > lifetime(gap, unit, rules.patience)
+    return story.last == RETIRED or has_lapsed(
+        clock, story.first_seen, story.last_seen, story.members, rules.patience
+    )
 
 
 @kernel
@@ -49,8 +50,7 @@ def _look_around(
     stories: Stories,
     top: int,
     vector: np.ndarray,
-    time: int,
-    unit: float,
+    clock: Any,
     scales: Any,
     rules: Rules,
     near: Neighbours,
@@ -61,7 +61,7 @@ def _look_around(
         story = stories.records[slot]
         if not story.members:
             continue
-        if _lapsed(story, time, unit, rules):
+        if _lapsed(story, clock, rules):
             lapsed = True
             continue
         distance = squared_distance(vector, stories.centroids[slot])
@@ -165,8 +165,8 @@ def cluster(
     for position, vector in enumerate(vectors):
         time, now = times[position], survey.scales[0].seen
         advance(clock, time)
-        scales, unit = observe(survey, vector, rules), time_unit(clock)
-        count, nearest, lapsed = _look_around(stories, top, vector, time, unit, scales, rules, near)
+        scales = observe(survey, vector, rules)
+        count, nearest, lapsed = _look_around(stories, top, vector, clock, scales, rules, near)
         survey.nearest[now % RECENT] = nearest
         winner, out.runner_up[position] = _choose(records, near, count, now, scales, rules)
         if winner == NONE:
@@ -197,7 +197,7 @@ def cluster(
                 and now - story.born > rules.maturity
                 and density(story, now, rules) < rules.min_density
             )
-            if story.members and (weak or _lapsed(story, time, unit, rules)):
+            if story.members and (weak or _lapsed(story, clock, rules)):
                 story.members, live = 0, live - 1
                 logged = _log(out.events, logged, position, ENDED, slot, NONE)
         if live == len(records):
