@@ -22,7 +22,7 @@ from topictide.text.settings import TextSettings
         ("The mayor’s aides don't know O'Neill's plan", "mayor aides know O'Neill plan"),
         ("U.S. and G.O.P. leaders meet at 9 a.m.", "U.S. G.O.P. leaders meet"),
         ("WHO warns US, who tells us", "WHO warns US tells"),
-        ("737 and F-35 jets, 5G, H1N1", "737 F-35 jets 5G H1N1"),
+        ("737 and F-35 jets, 5G, H1N1, AT&T", "737 F-35 jets 5G H1N1 AT&T"),
         ("1,500 homes, $737 each, 12% in 2019, 3rd year of the 1990s", "homes year"),
         ("A long-term cease-fire—talks/deal", "long term cease fire talks deal"),
         ("#StormNadia #NYCMarathon #flood #2020", "#StormNadia Storm Nadia #NYCMarathon NYC Marathon flood"),
@@ -89,6 +89,14 @@ def test_muting_matches_whole_phrases_whatever_the_case_and_punctuation():
     tokens = read(texts, mute=("Morning Briefing", "What's on TV", "每日简报"))
     assert tokens.muted.tolist() == [True, False, True, True, False]
     assert [len(document) for document in listed(tokens)] == [0, 3, 0, 0, 1]
+
+
+def test_hundreds_of_phrases_can_be_muted():
+    phrases = (*(f"the (daily) column no. {n}" for n in range(400)), "きょうの天気")
+    tokens = read(
+        ["The Daily Column No 399", "The daily column no. 400", "【きょうの天気】晴れ"], mute=phrases
+    )
+    assert tokens.muted.tolist() == [True, False, True]
 
 
 def test_a_phrase_that_would_mute_everything_is_refused():

@@ -9,10 +9,10 @@ from topictide.text.stop_words import stop_words
 _HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 # Thai, Lao, Burmese, Khmer and kana.
 _OTHERS = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30ff\uff66-\uff9f"
-_RUN = re.compile(f"(@?)([{_HAN}{_OTHERS}]+)")
+UNSPACED = _HAN + _OTHERS
+_RUN = re.compile(f"(@?)([{UNSPACED}]+)")
 _HAN_CHARACTER = re.compile(f"[{_HAN}]")
 _OTHER_CHARACTER = re.compile(f"[{_OTHERS}]")
-_HIRAGANA = re.compile("[\u3041-\u309f]+")
 
 
 def segment(text: str) -> str:
@@ -46,8 +46,8 @@ def _icu_words(run: str) -> Iterator[str]:
     for is_stray, group in groupby(WordBreaker(run, "zh"), _is_stray):
         if is_stray:
             yield "".join(group)
-        else:  # hiragana alone are particles and endings
-            yield from ("," if _HIRAGANA.fullmatch(word) else word for word in group)
+        else:
+            yield from group
 
 
 def _is_stray(word: str) -> bool:

@@ -15,6 +15,7 @@ NEUTRAL_BELOW = 0.05  # its authors' threshold
 
 # VADER was made for sentences: on longer text its time grows with the square, and its score sticks at ±1.
 _PASSAGE = re.compile(r".{1,600}(?:\s|\Z)|.{600}", re.DOTALL)
+_LONGEST = 12_000
 
 
 def score(texts: pa.Array | pa.ChunkedArray) -> np.ndarray:
@@ -29,7 +30,7 @@ def polarity(scores: np.ndarray) -> np.ndarray:
 
 
 def _score_text(text: str) -> float:
-    passages = _PASSAGE.findall(text.replace("’", "'"))  # it knows "isn't" by the straight apostrophe only
+    passages = _PASSAGE.findall(text[:_LONGEST].replace("’", "'"))  # it knows "isn't" only so written
     return (
         fmean(_analyzer().polarity_scores(passage)["compound"] for passage in passages) if passages else 0.0
     )

@@ -11,6 +11,7 @@ from topictide.columns import STRINGS
 from topictide.text import languages
 from topictide.text.buffers import contiguous, from_buffers, in_use, number, string_buffers
 from topictide.text.markup import rewrite, spaced
+from topictide.text.phrases import holds_phrase
 from topictide.text.settings import TextSettings
 from topictide.text.tokens import Tokens
 from topictide.text.words import LONGEST_WORD, split_words
@@ -38,7 +39,7 @@ def tokenize(texts: pa.Array | pa.ChunkedArray, settings: TextSettings) -> Token
     )
 
     elected = scan.elect_languages(chunks, lexicon)
-    muted = _muted(texts, settings.mute)
+    muted = holds_phrase(texts, settings.mute)
     offsets, words, adjacent = scan.drop_stop_words(chunks, lexicon, elected, muted)
     terms, vocabulary = _stem(offsets, words, elected, spellings, default_terms)
     used, words = in_use(words, len(spellings))
@@ -100,14 +101,3 @@ def _unwanted_terms(stop_words: tuple[str, ...]) -> frozenset[str]:
     """A hashtag that is a stop word takes the words that it is made of with it."""
     words = chain(stop_words, *(split_words(spaced(entry)) for entry in stop_words))
     return frozenset(languages.default_terms(list(words)))
-
-
-def _muted(texts: pa.Array, phrases: tuple[str, ...]) -> np.ndarray:
-    """Whether each text holds a phrase as whole words, in any case and with any punctuation between."""
-    if not phrases:
-        return np.zeros(len(texts), np.bool_)
-    gap = r"[^\pL\pN\pM]"
-    words = (pc.split_pattern_regex(spaced(phrase), gap).as_py() for phrase in phrases)
-    choices = "|".join(f"{gap}+".join(filter(None, each)) for each in words)
-    found = pc.match_substring_regex(texts, f"(?:^|{gap})(?:{choices})(?:$|{gap})", ignore_case=True)
-    return found.to_numpy(zero_copy_only=False)

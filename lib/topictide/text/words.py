@@ -20,7 +20,8 @@ _PIECES = regex.compile(
     | \p{{Sc}}\d[\d.,]*+\w*+ | \d++(?:[.,:]\d++)++\w*+ | \d++%  # an amount
     | \#(?P<hashtag>\w++)
     | (?P<abbreviation>\p{{L}}(?:\.\p{{L}}(?![\p{{L}}\p{{N}}]))++)\.?
-    | (?P<word>\p{{L}}++-\d{{1,3}}(?![\w-]|[.,]\d) | {_WORD}(?:(?:['’]|_++){_WORD})*+)
+    | (?P<word>[A-Za-z]{{1,2}}&[A-Za-z]\b | \p{{L}}++-\d{{1,3}}(?![\w-]|[.,]\d)
+               | {_WORD}(?:(?:['’]|_++){_WORD})*+)
     | (?<=\w)(?P<hyphen>-)(?=\w)
     | \S
     """,
@@ -35,9 +36,8 @@ _APOSTROPHE = re.compile("['’]")
 _CLITICS = word_set("s d m ll re ve")
 _ELIDED = word_set("c d j l m n s t qu jusqu lorsqu puisqu un all dall dell nell sull quest")
 # A count, year, ordinal or measure. Three digits that are not round more often name something: 737, 911.
-_QUANTITY = re.compile(
-    r"(?![1-9]\d[1-9]$)\d+(?:st|nd|rd|th|s|am|pm|k|m|km|kg|ft|mph|bn|h|e|er)?", re.IGNORECASE
-)
+_QUANTITY = r"(?![1-9]\d[1-9]$)\d+(?i:st|nd|rd|th|s|am|pm|k|m|km|kg|ft|mph|bn|h|e|er)?"
+_NOT_A_WORD = re.compile(f"{_QUANTITY}|[ぁ-ゟ]+")  # hiragana alone are particles and endings
 _SHORTEST_COMPOUND = 8
 
 
@@ -61,7 +61,7 @@ def split_words(text: str) -> list[str]:
 
 
 def _checked(word: str) -> str:
-    return BREAK if len(word) > LONGEST_WORD or (word[:1].isdigit() and _QUANTITY.fullmatch(word)) else word
+    return BREAK if len(word) > LONGEST_WORD or _NOT_A_WORD.fullmatch(word) else word
 
 
 def _split_apostrophe(word: str) -> list[str]:
