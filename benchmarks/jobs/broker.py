@@ -75,7 +75,14 @@ def running_broker(folder: Path) -> Iterator[Broker]:
     broker, settings = Broker(), folder / "server.properties"
     settings.write_text(broker.properties(folder))
     classes = ":".join(map(str, jars.fetch(_BROKER, transitive=True)))
-    java = [str(java_home() / "bin/java"), "-Xmx400m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp", classes]
+    java = [
+        str(java_home() / "bin/java"),
+        "-Xmx400m",
+        "-XX:TieredStopAtLevel=1",
+        "-XX:+UseSerialGC",
+        "-cp",
+        classes,
+    ]
     storage = ["kafka.tools.StorageTool", "format", "-t", "dG9waWN0aWRlLXRlc3RzLg", "-c", str(settings)]
     subprocess.run([*java, *storage], check=True, capture_output=True)
     with (folder / "log").open("w") as log:

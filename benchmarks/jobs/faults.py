@@ -37,9 +37,24 @@ def differing_tables(folder: Path, kills: int, seed: int) -> list[str]:
     for kill in range(kills):
         done, victim = count(out, "story_documents"), _VICTIMS[kill % len(_VICTIMS)]
         drop_file()
-        stream = start("stream", source, "--out", out, "--window", "day", "--set", "jobs.refresh_seconds=1", stderr=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
+        stream = start(
+            "stream",
+            source,
+            "--out",
+            out,
+            "--window",
+            "day",
+            "--set",
+            "jobs.refresh_seconds=1",
+            stderr=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+        )
         try:
-            wait_until(lambda done=done, stream=stream: count(out, "story_documents") > done or stream.poll() is not None)
+            wait_until(
+                lambda done=done, stream=stream: (
+                    count(out, "story_documents") > done or stream.poll() is not None
+                )
+            )
             assert stream.poll() is None, "the stream did not start"
             moment = generator.randrange(1, _FILES_A_KILL)
             for step in range(1, _FILES_A_KILL):
@@ -48,7 +63,11 @@ def differing_tables(folder: Path, kills: int, seed: int) -> list[str]:
                 if step == moment:
                     _kill(stream, victim)
             if victim == "worker":  # which the stream must outlive
-                wait_until(lambda total=(kill + 1) * _FILES_A_KILL * _FILE_ROWS: count(out, "story_documents") >= total)
+                wait_until(
+                    lambda total=(kill + 1) * _FILES_A_KILL * _FILE_ROWS: (
+                        count(out, "story_documents") >= total
+                    )
+                )
         finally:
             _kill(stream, "everything")
             stream.wait()

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+import pyarrow as pa
 from deltalake import DeltaTable
 
 COMMAND = (sys.executable, "-m", "topictide")
@@ -19,7 +20,7 @@ def start(*arguments: object, **options) -> subprocess.Popen:
 
 def rows(out: Path | str, name: str) -> list[dict]:
     """A table's rows in a fixed order."""
-    return sorted(DeltaTable(f"{out}/{name}").to_pyarrow_table().to_pylist(), key=repr)
+    return sorted(pa.table(DeltaTable(f"{out}/{name}").scan()).to_pylist(), key=repr)
 
 
 def count(out: Path, name: str) -> int:

@@ -14,13 +14,19 @@ def word(number: int) -> str:
 
 
 def planted(
-    count: int, seed: int = 0, stories: int = 6, start: datetime = START, minutes: float = 10, first: int = 0
+    count: int,
+    seed: int = 0,
+    stories: int = 6,
+    start: datetime = START,
+    minutes: float = 10,
+    first: int = 0,
+    first_story: int = 0,
 ) -> list[dict]:
     """Documents `minutes` apart, each with five of its story's eight words and two of a common thousand."""
     generator = random.Random(seed)
     rows = []
     for number in range(first, first + count):
-        story = generator.randrange(stories)
+        story = first_story + generator.randrange(stories)
         words = [word(1000 + 8 * story + own) for own in generator.sample(range(8), 5)]
         words += [word(generator.randrange(1000)) for _ in range(2)]
         rows.append(

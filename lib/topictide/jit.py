@@ -61,7 +61,9 @@ def _folder(module_name: str) -> Path:
     """A hash of a module's source and of the modules whose kernels it imports by name."""
     module = sys.modules[module_name]
     digest = hashlib.sha256(module.__loader__.get_data(module.__file__) + module_name.encode())  # type: ignore[union-attr]
-    imported = {value.py_func.__module__ for value in vars(module).values() if numba.extending.is_jitted(value)}
+    imported = {
+        value.py_func.__module__ for value in vars(module).values() if numba.extending.is_jitted(value)
+    }
     for name in sorted(imported - {module_name}):
         digest.update(_folder(name).name.encode())
     folder = cache_folder("kernels") / digest.hexdigest()[:16]

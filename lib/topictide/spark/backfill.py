@@ -63,7 +63,7 @@ def _ingest_locations(job: Job, inputs: Sequence[str], halves: Sequence[str], pe
             parts = source.plan(files)
             if "stories" in halves:
                 job.start_spark()
-            log.info("Reading %s files", f"{len(files):,}")
+            log.info("Reading %s", files[0].uri if len(files) == 1 else f"{len(files):,} files")
             tally.add(source.ingest(files, parts, strict=True))
         else:
             log.info("These files have been read before")

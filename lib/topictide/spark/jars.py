@@ -65,7 +65,11 @@ def _retrieve(coordinates: Sequence[str], transitive: bool, scratch: Path) -> No
         '<ivy-module version="2.0"><info organisation="topictide" module="jars"/>'
         f"<dependencies>{dependencies}</dependencies></ivy-module>"
     )
-    command: list[str | Path] = [java_home() / "bin" / "java", "-jar", next((spark_home() / "jars").glob("ivy-*.jar"))]
+    command: list[str | Path] = [
+        java_home() / "bin" / "java",
+        "-jar",
+        next((spark_home() / "jars").glob("ivy-*.jar")),
+    ]
     command += [
         "-ivy",
         module,

@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 from topictide.columns import TIMESTAMP
 from topictide.config import Config
 from topictide.readers.kept import stored_name
-from topictide.spark.job import carried_columns
+from topictide.readers.values import as_sentiment, as_vectors
 from topictide.spark.parcels import pack, unpack
 from topictide.store.files import Snapshot
 
@@ -44,10 +44,7 @@ class Operator:
         from topictide.stories.feed import prepare
 
         for batch in batches:
-            documents = pa.table(batch)
-            at = documents.column_names.index("timestamp")
-            documents = documents.set_column(at, "timestamp", documents["timestamp"].cast(TIMESTAMP))
-            documents = documents.rename_columns({stored_name(name): name for name in carried_columns(self.config)})
+            documents = self._typed(batch)
             feeds = documents["feed"].combine_chunks().dictionary_encode()
             for number, rows in pd.Series(feeds.indices).groupby(feeds.indices.to_numpy()).indices.items():
                 own = documents if len(rows) == len(documents) else documents.take(rows)
@@ -100,6 +97,14 @@ class Operator:
             written += [(name, json.dumps(file)) for file in files]
         if written:
             yield pa.record_batch(list(zip(*written, strict=True)), names=["name", "description"])
+
+    def _typed(self, batch: pa.RecordBatch) -> pa.Table:
+        """A vector or a score may have been stored as text, before any flag said what it was."""
+        columns = dict(zip(batch.column_names, batch.columns, strict=True))
+        columns["timestamp"] = columns["timestamp"].cast(TIMESTAMP)
+        carried = {self.config.stories.vector_column: as_vectors, self.config.sentiment.column: as_sentiment}
+        columns |= {name: convert(columns[stored_name(name)]) for name, convert in carried.items() if name}
+        return pa.table(columns)
 
     def _process(self, model: "FeedModel", documents: pa.Table | None) -> Iterator[tuple[str, pa.Table]]:
         """The rows that each table lacks.

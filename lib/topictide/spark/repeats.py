@@ -65,7 +65,7 @@ def _contest(
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each row, the row that wins its id, and whether it is a distinct content that loses."""
     cells = [_as_text(rows[name]) for name in sorted(_input_columns(rows))]
-    joined = pc.binary_join_element_wise(*cells, "\x1f", null_handling="skip")
+    joined = pc.binary_join_element_wise(*cells, "\x1f", null_handling="replace", null_replacement="\x00")
     digest = pd.util.hash_array(joined.to_numpy(zero_copy_only=False), categorize=False)
     position = np.arange(len(rows))
     repeat = pd.DataFrame({"key": key, "digest": digest}).duplicated().to_numpy()

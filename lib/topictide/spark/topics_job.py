@@ -31,12 +31,13 @@ def refresh(job: Job, closed_only: bool = False, recount: bool = False) -> int:
     if not stale:
         return 0
     stored = {name: job.output.table(name).snapshot() for name in TOPIC_TABLES}
-    sizes = {key: contents.documents for key, contents in computed(stored["windows"]).items()} | stale
+    sizes = {key: contents.documents for key, contents in computed(stored["windows"]).items()}
     if closed_only:
-        newest = {key.feed: key for key in sorted(sizes)}
+        newest = {key.feed: key for key in sorted({*sizes, *stale})}
         stale = {key: size for key, size in stale.items() if key != newest[key.feed]}
         if not stale:
             return 0
+    sizes |= stale
     job.check_settings()
     log.info("Topics: %s documents in %s windows", f"{sum(stale.values()):,}", f"{len(stale):,}")
     work = WindowTasks(
