@@ -42,16 +42,16 @@ class VectorClusterer:
         cuts = [*np.flatnonzero(np.diff(lengths, prepend=0)), len(lengths)]
         parts = []
         for start, end in pairwise(cuts):
-            matrix = np.array(pc.list_flatten(vectors[start:end]), np.float64).reshape(end - start, -1)
+            matrix = (
+                np.asarray(pc.list_flatten(vectors[start:end]), np.float64).reshape(end - start, -1).copy()
+            )
             parts.append(self._cluster(matrix, np.array(clock[start:end], np.int64)))
             parts[-1].events[:, POSITION] += start
         return Clustering(*map(np.concatenate, zip(*parts, strict=True)))
 
     def drop(self, slots: np.ndarray) -> None:
-        """Free these slots without an event. A lone member may also be in the survey's sample."""
-        for centroid in self.centroids[slots]:
-            copies = (self.survey.sample == centroid).all(axis=1)
-            self.survey.sample[copies] = self.survey.sample[: self.survey.scales["seen"][0]].mean(axis=0)
+        """Free these slots without an event. The sample may hold forgotten vectors, so it starts again."""
+        self.survey.sample[:], self.survey.scales["offered"] = 0, 0
         self.records["members"][slots] = 0
 
     def to_arrays(self) -> Arrays:
@@ -110,7 +110,7 @@ def rules_for(config: "Config", dimension: int) -> Rules:
 
 
 def _lengths(vectors: pa.Array | pa.ChunkedArray) -> np.ndarray:
-    return np.array(pc.list_value_length(vectors).fill_null(0), np.int64)
+    return pc.list_value_length(vectors).fill_null(0).to_numpy().astype(np.int64)
 
 
 @kernel

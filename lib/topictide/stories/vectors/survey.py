@@ -10,6 +10,7 @@ from topictide.stories.vectors.story import Rules, squared_distance
 SCALES = np.dtype(
     [
         ("seen", "i8"),
+        ("offered", "i8"),  # to the sample, since it was last emptied
         ("initial", "f8"),  # σ₀²
         ("dimension", "f8"),  # d: how many axes carry the variance
         ("background", "f8"),  # the similarity of unrelated unit vectors
@@ -66,13 +67,15 @@ def _dimension(sample: np.ndarray) -> float:
 @kernel
 def observe(survey: Survey, vector: np.ndarray, rules: Rules) -> Any:
     """Take in a vector, and return the scales to judge it by."""
-    scales, seen = survey.scales[0], survey.scales[0].seen
-    scales.seen += 1
-    place = seen if seen < SAMPLE else (seen * 0x2545F4914F6CDD1D >> 24 & 0xFFFFFFFF) % min(seen, HORIZON)
+    scales = survey.scales[0]
+    seen, place = scales.seen, scales.offered
+    scales.seen, scales.offered = seen + 1, place + 1
+    if place >= SAMPLE:
+        place = (place * 0x2545F4914F6CDD1D >> 24 & 0xFFFFFFFF) % min(place, HORIZON)
     if place < SAMPLE:
         for axis in range(len(vector)):
             survey.sample[place, axis] = vector[axis]
-    if seen < SAMPLE or seen % REFRESH == 0:
+    if scales.offered >= min(scales.seen, SAMPLE) and (seen < SAMPLE or seen % REFRESH == 0):
         sample = survey.sample[: min(scales.seen, SAMPLE)]
         far = _far_distance(sample)
         scales.background, scales.dimension = min(max(1.0 - far / 2.0, 0.0), 0.99), _dimension(sample)
