@@ -66,7 +66,9 @@ def specificity(window: Summary, other: Summary | None) -> np.ndarray:
         at = _positions(window.hashes[keywords.columns], other.hashes)
         there[at >= 0], total = other.counts[at[at >= 0]], other.total
     pooled = (here + there) / (window.total + total)
-    return keywords.sums(keywords.weights * (here / window.total - pooled) / np.sqrt(pooled))
+    return np.bincount(
+        keywords.owners, keywords.weights * (here / window.total - pooled) / np.sqrt(pooled), keywords.height
+    ).astype(np.float64)
 
 
 def find_links(older: Summary, newer: Summary, settings: TopicSettings) -> Links:

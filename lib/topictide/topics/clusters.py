@@ -27,8 +27,7 @@ class Clusters(NamedTuple):
 
 def find_clusters(keywords: Rows, copies: np.ndarray, pairs: Pairs) -> Clusters:
     """The nodes that were never merged again. An unpaired item is a cluster if it stands for several documents."""
-    order = np.argsort(-pairs.similarity, kind="stable")
-    nodes, words = _agglomerate(keywords, pairs.first[order], pairs.second[order])
+    nodes, words = _agglomerate(keywords, pairs.first, pairs.second)
     final = nodes[:, MERGED] == 0
     final[: keywords.height] &= (copies > 1) & (keywords.lengths > 0)
     chosen = np.flatnonzero(final)
@@ -43,7 +42,7 @@ def find_clusters(keywords: Rows, copies: np.ndarray, pairs: Pairs) -> Clusters:
 @kernel
 def _agglomerate(keywords: Rows, first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Merge the pairs, which come most similar first. Returns the nodes and their keywords."""
-    node_count, edge_count = len(keywords.offsets) - 1, 0
+    node_count, edge_count = len(keywords.offsets) - 1, np.int64(0)
     nodes, edges = np.empty((2 * node_count + 1, 8), np.int64), np.empty((3 * len(first) + 2, 4), np.int32)
     words, sides = keywords.columns.copy(), np.zeros(keywords.width, np.uint8)
     waiting = np.empty(len(first), np.int32)

@@ -1,77 +1,83 @@
-"""Clusters to topics (section 5), and the refinement that settles each item in its nearest topic."""
+"""Clusters to topics (section 5)."""
 
 from typing import NamedTuple
 
+import msgspec
 import numpy as np
 
 from topictide.topics.clusters import Clusters
-from topictide.topics.keywords import Items, X
+from topictide.topics.join import Pairs
+from topictide.topics.keywords import Items
 from topictide.topics.matching import nearest
 from topictide.topics.merging import Rule, merge_groups
+from topictide.topics.refinement import neighbour_votes, refine
 from topictide.topics.settings import TopicSettings
-from topictide.topics.sparse import (
-    ALL,
-    Rows,
-    multiply,
-    strongest,
-    transpose,
-)
+from topictide.topics.sparse import ALL, Rows, groups_of, multiply
+
+PROFILE = 32  # keywords kept of a group's summed vector
+PROBE = 10  # of those, the strongest that are used to find its candidates
+CANDIDATES, PER_KEYWORD, PER_GROUP = 8, 64, 300  # see `nearest`
+SHORT = 16  # keywords of the documents that the thresholds are stated for
+FEW_TOPICS = 10  # that a window may have, however small it is
 
 
 class Topics(NamedTuple):
     """Largest first."""
 
-    members: Rows  # items, weighted by their cosine to the topic
-    profiles: Rows  # keywords, strongest first, at length 1
+    members: Rows  # items, weighted by how well they fit
+    profiles: Rows  # keywords, at length 1
 
 
-def find_topics(items: Items, clusters: Clusters, settings: TopicSettings) -> Topics:
-    """Each topic's items, weighted by their cosine to it."""
+def scaled_to_length(settings: TopicSettings, items: Items) -> TopicSettings:
+    """Lower thresholds for long documents, which are less alike than short ones, by chance and by subject."""
+    if not settings.weighted:
+        return settings
+    scale = min(1.0, (SHORT * items.keywords.height / max(len(items.keywords.columns), 1)) ** 0.6)
+    names = ("pair_similarity", "topic_similarity", "membership")
+    return msgspec.structs.replace(settings, **{name: scale * getattr(settings, name) for name in names})
+
+
+def find_topics(items: Items, pairs: Pairs, clusters: Clusters, settings: TopicSettings) -> Topics:
     members = clusters.members
-    if settings.weighted:
-        members = members.with_weights(1 / np.bincount(members.columns)[members.columns])
-        members = _merge(members, multiply(members, items.keywords, X.get("prof", 40)), items, settings)
-    else:
-        members = _merge(members, clusters.keywords, items, settings)
+    if settings.weighted:  # an item is divided among its clusters, so that it counts once
+        members = members.with_weights(
+            (items.masses / np.maximum(members.column_counts(), 1))[members.columns]
+        )
+    profiles = multiply(members, items.keywords, PROFILE) if settings.weighted else clusters.keywords
+    parts = _merged(profiles, members.totals(), settings)
+    members = multiply(parts, members, ALL)
+
+    fits = members.binary()
+    votes = neighbour_votes(pairs, items.keywords.height)
     for step in range(settings.refinements):
-        members = _limit(members, items, settings)
-        members = transpose(_homes(members, items, settings))
-        if step < settings.refinements - 1 and X.get("remerge", 1):
-            members = members.binary()
-            members = _merge(members, multiply(members, items.keywords, X.get("prof", 40)), items, settings)
-    members = _limit(members, items, settings)
-    return Topics(members, multiply(members, items.keywords, 40).unit())
+        members = members.take(_largest(members, items, settings))
+        fits = refine(members, items, votes, settings, final=step == settings.refinements - 1)
+        members = fits.with_weights(items.masses[fits.columns])
+
+    chosen = _largest(members, items, settings)
+    if settings.weighted or settings.refinements:
+        profiles = multiply(members.take(chosen), items.keywords, max(PROFILE, settings.topic_keywords))
+    else:
+        profiles = multiply(parts.take(chosen), clusters.keywords, ALL)
+    return Topics(fits.take(chosen), profiles.unit())
 
 
-def _merge(members: Rows, profiles: Rows, items: Items, settings: TopicSettings) -> Rows:
-    sizes = members.sums(members.weights)
-    max_size = max(settings.max_share * items.keywords.height, 100)
+def _merged(profiles: Rows, sizes: np.ndarray, settings: TopicSettings) -> Rows:
+    """The clusters of each topic."""
+    probes = profiles.unit().first(PROBE) if settings.weighted else profiles
     rule = Rule(
-        settings.weighted,
-        settings.topic_similarity,
-        float(max_size),
-        X.get("prof", 40) if settings.weighted else ALL,
-        X.get("alpha", 0.5),
-        0.0,
+        weighted=settings.weighted,
+        threshold=float(settings.topic_similarity),
+        max_keywords=PROFILE if settings.weighted else ALL,
     )
-    probe = profiles.unit()
-    candidates = nearest(
-        strongest(probe, X.get("probe", 10)), X.get("cands", 10), X.get("cc", 64), X.get("cr", 400)
-    )
-    roots = merge_groups(profiles, sizes, candidates, rule)
-    parts = transpose(Rows(np.arange(len(roots) + 1), roots, np.ones(len(roots), np.float32), len(roots)))
-    parts = parts.take(np.flatnonzero(parts.lengths))
-    return multiply(parts, members, ALL)
+    roots = merge_groups(profiles, sizes, nearest(probes, CANDIDATES, PER_KEYWORD, PER_GROUP), rule)
+    parts = groups_of(roots, len(roots))
+    return parts.take(np.flatnonzero(parts.lengths))
 
 
-def _limit(members: Rows, items: Items, settings: TopicSettings) -> Rows:
-    sizes = members.sums(items.copies[members.columns])
+def _largest(members: Rows, items: Items, settings: TopicSettings) -> np.ndarray:
+    """The groups that are large enough to be topics, by falling size."""
+    sizes = members.with_weights(items.copies[members.columns]).totals()
     order = np.argsort(-sizes, kind="stable")
-    order = order[sizes[order] >= settings.min_size]
-    return members.take(order[: max(items.documents.width // settings.documents_per_topic, 10)])
-
-
-def _homes(members: Rows, items: Items, settings: TopicSettings) -> Rows:
-    profiles = multiply(members, items.keywords, X.get("prof2", 100)).unit()
-    homes = multiply(items.keywords, strongest(transpose(profiles), X.get("post", 32)), 1)
-    return homes.where(homes.weights >= settings.membership)
+    most = max(items.documents.width // settings.documents_per_topic, FEW_TOPICS)
+    return order[sizes[order] >= settings.min_size][:most]

@@ -3,8 +3,6 @@
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from topictide.topics.settings import GarbageSettings
 
@@ -19,7 +17,7 @@ def collect(topics: pa.Table, links: pa.Table, closed_until: int, settings: Garb
     if not len(topics):
         return pa.array([], pa.string())
     starts, ends = (topics[name].cast(pa.int64()).to_numpy() for name in ("window_start", "window_end"))
-    unspecific = topics["specificity"].to_numpy() <= settings.min_specificity
+    unspecific = topics["specificity"].to_numpy() < settings.min_specificity
     marked = pc.equal(topics["mark"], "discard").fill_null(False).to_numpy()
     settled = _next_window_ends(starts, ends) <= closed_until
 
@@ -42,6 +40,9 @@ def _next_window_ends(starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
 
 def _trends(topics: pa.Table, links: pa.Table) -> np.ndarray:
     """A number for each topic, shared by those that links connect."""
+    from scipy import sparse
+    from scipy.sparse.csgraph import connected_components
+
     ids = topics["topic_id"].combine_chunks()
     ties = pa.table(
         {end: pc.index_in(links[end], ids) for end in ("from_topic_id", "to_topic_id")}

@@ -8,9 +8,8 @@ import pyarrow.compute as pc
 
 from topictide.text.tokens import Tokens
 from topictide.topics.settings import TopicSettings
-from topictide.topics.sparse import Rows, ascending, strongest, transpose
+from topictide.topics.sparse import ALL, Rows, ascending, groups_of, strongest
 
-X = {}
 COMPOUND_DOCUMENTS = 3
 COMPOUND_SHARE = 0.3  # of the uses of its rarer word
 
@@ -28,6 +27,9 @@ class Items(NamedTuple):
 
     keywords: Rows  # ascending, so rarest first
     documents: Rows
+    masses: (
+        np.ndarray
+    )  # what each counts for in a topic: more for copies, but not so much that they drown the rest
     vocabulary: Vocabulary
 
     @property
@@ -60,7 +62,7 @@ def find_items(tokens: Tokens, settings: TopicSettings) -> Items:
         hashes = np.concatenate(
             [hashes, hashes[compounds[:, 0]] * np.uint64(0x9E3779B97F4A7C15) ^ hashes[compounds[:, 1]]]
         )
-    counts = strongest(uses, X.get("cap", 1000))
+    counts = strongest(uses, ALL)
     documents = _identical(counts, hashes)
     holders = np.bincount(counts.columns, minlength=counts.width)
     counts = counts.take(documents.columns[documents.offsets[:-1]])
@@ -73,7 +75,10 @@ def find_items(tokens: Tokens, settings: TopicSettings) -> Items:
     vocabulary = Vocabulary(terms[order], hashes[order], holders[order])
     counts = counts._replace(columns=rank[counts.columns])
     return Items(
-        ascending(_weigh(counts, frequency[order], vocabulary.documents, settings)), documents, vocabulary
+        ascending(_weigh(counts, frequency[order], vocabulary.documents, settings)),
+        documents,
+        1 + np.log(documents.lengths, dtype=np.float32),
+        vocabulary,
     )
 
 
@@ -98,10 +103,7 @@ def _identical(counts: Rows, hashes: np.ndarray) -> Rows:
     running = np.zeros(len(counts.columns) + 1, np.uint64)
     np.cumsum(hashes[counts.columns], out=running[1:])
     encoded = pc.dictionary_encode(pa.array(np.diff(running[counts.offsets])))
-    item = encoded.indices.to_numpy().copy()
-    return transpose(
-        Rows(np.arange(len(item) + 1), item, np.ones(len(item), np.float32), len(encoded.dictionary))
-    )
+    return groups_of(encoded.indices.to_numpy(), len(encoded.dictionary))
 
 
 def _weigh(counts: Rows, frequency: np.ndarray, holders: np.ndarray, settings: TopicSettings) -> Rows:
@@ -109,11 +111,5 @@ def _weigh(counts: Rows, frequency: np.ndarray, holders: np.ndarray, settings: T
     vectors = counts.with_weights((1 + np.log(counts.weights)) * idf[counts.columns])
     if not settings.weighted:
         return strongest(vectors, settings.max_keywords).binary()
-    if "weigh" in X:
-        return X["weigh"](counts, frequency, holders, settings)
-    shared = holders > 1
-    vectors = strongest(
-        vectors.with_weights(vectors.weights * np.where(shared, 1, 0.5)[vectors.columns]),
-        settings.max_keywords,
-    ).unit()
-    return vectors.where(shared[vectors.columns])
+    vectors = strongest(vectors, settings.max_keywords).unit()
+    return vectors.where((holders > 1)[vectors.columns])

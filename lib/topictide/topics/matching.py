@@ -8,8 +8,9 @@ from topictide.topics.settings import TopicSettings
 from topictide.topics.sparse import Rows, accumulate, drain, new_accumulator, transpose
 
 PER_KEYWORD = 64  # items read for one keyword, the nearest in time
-PER_ITEM = 400  # items read in all, rarest keyword first
-SHORTLIST = 8  # candidates whose similarity is then taken exactly, if more than `neighbours`
+PER_ITEM = 300  # items read in all, rarest keyword first
+SHORTLIST = 6  # neighbours found for an item: the best go to HC^f+, and all vote on its topic
+LONE = 0.5  # of its similarity is left to a pair with a single keyword in common
 
 
 def find_pairs(keywords: Rows, settings: TopicSettings, part: int = 0, parts: int = 1) -> Pairs:
@@ -17,19 +18,32 @@ def find_pairs(keywords: Rows, settings: TopicSettings, part: int = 0, parts: in
     if settings.exact:
         return exact_join(keywords.offsets, keywords.columns, settings.pair_similarity, part, parts)
     candidates = nearest(keywords, max(SHORTLIST, settings.neighbours), PER_KEYWORD, PER_ITEM, part, parts)
-    squares = keywords.sums(keywords.weights**2) if not settings.weighted else np.ones(keywords.height)
-    best = _best(
-        keywords, squares, candidates, min(settings.neighbours, keywords.height), settings.pair_similarity
-    )
-    x, y = best.owners, best.columns
-    return Pairs(np.minimum(x, y), np.maximum(x, y), best.weights.astype(np.float64))
+    squares = np.ones(keywords.height) if settings.weighted else keywords.totals()
+    ranked = _by_jaccard(keywords, squares, candidates)
+    return Pairs(ranked.owners, ranked.columns, ranked.weights)
 
 
-def united(shares: list[Pairs]) -> Pairs:
-    """Each pair once, in an order that does not depend on how the probes were shared."""
+def united(shares: list[Pairs], settings: TopicSettings) -> Pairs:
+    """All pairs, in an order that does not depend on how the probes were shared."""
     first, second, similarity = (np.concatenate(column) for column in zip(*shares, strict=True))
-    _, once = np.unique(first.astype(np.int64) << 32 | second, return_index=True)
-    return Pairs(first[once], second[once], similarity[once])
+    if len(shares) == 1 and not settings.exact:
+        return shares[0]
+    order = np.argsort(first.astype(np.int64) << 32 | second if settings.exact else first, kind="stable")
+    return Pairs(first[order], second[order], similarity[order])
+
+
+def to_cluster(pairs: Pairs, settings: TopicSettings) -> Pairs:
+    """The pairs that HC^f+ merges, each once and the most similar first."""
+    chosen = pairs.similarity >= settings.pair_similarity
+    if not settings.exact:  # an item's pairs are together, best first
+        chosen[settings.neighbours :] &= (
+            pairs.first[settings.neighbours :] != pairs.first[: -settings.neighbours]
+        )
+    first, second, similarity = (column[chosen] for column in pairs)
+    low, high = np.minimum(first, second), np.maximum(first, second)
+    _, once = np.unique(low.astype(np.int64) << 32 | high, return_index=True)
+    once = once[np.argsort(-similarity[once], kind="stable")]
+    return Pairs(low[once], high[once], similarity[once])
 
 
 def nearest(rows: Rows, keep: int, per_column: int, per_row: int, part: int = 0, parts: int = 1) -> Rows:
@@ -49,7 +63,7 @@ def _nearest(
     columns, weights = np.empty(room, np.int32), np.empty(room, np.float32)
     sums, cursors = new_accumulator(height), postings.offsets.copy()
     for row in range(height):
-        count, budget = 0, per_row if row % parts == part else 0
+        count, budget = np.int64(0), per_row if row % parts == part else 0
         for entry in range(rows.offsets[row], rows.offsets[row + 1]):
             column = rows.columns[entry]
             cursors[column] += 1
@@ -65,11 +79,8 @@ def _nearest(
 
 
 @kernel
-def _best(keywords: Rows, squares: np.ndarray, candidates: Rows, keep: int, threshold: float) -> Rows:
-    """Each item's best candidates by Jaccard's index for vectors, x·y / (x·x + y·y − x·y).
-
-    One shared keyword makes no pair, unless it is all that both items have.
-    """
+def _by_jaccard(keywords: Rows, squares: np.ndarray, candidates: Rows) -> Rows:
+    """Each item's candidates, best first by Jaccard's index for vectors, x·y / (x·x + y·y − x·y)."""
     height = len(keywords.offsets) - 1
     offsets = np.zeros(height + 1, np.int64)
     columns, weights = np.empty_like(candidates.columns), np.empty_like(candidates.weights)
@@ -77,18 +88,19 @@ def _best(keywords: Rows, squares: np.ndarray, candidates: Rows, keep: int, thre
     for x in range(height):
         for entry in range(keywords.offsets[x], keywords.offsets[x + 1]):
             dense[keywords.columns[entry]] = keywords.weights[entry]
-        count = 0
+        count = np.int64(0)
         for candidate in range(candidates.offsets[x], candidates.offsets[x + 1]):
-            y, dot, shared = candidates.columns[candidate], 0.0, 0
+            y, dot, shared = candidates.columns[candidate], np.float32(0), 0
             for entry in range(np.uint64(keywords.offsets[y]), np.uint64(keywords.offsets[y + 1])):
                 weight = dense[np.uint32(keywords.columns[entry])]
                 dot += weight * keywords.weights[entry]
                 shared += weight > 0
-            similarity = dot / (squares[x] + squares[y] - dot)
-            if shared >= 2 and similarity >= threshold:
-                scores.sums[y], scores.touched[count] = similarity, y
-                count += 1
-        offsets[x + 1] = drain(scores, count, keep, columns, weights, offsets[x])
+            scores.sums[y], scores.touched[count] = (
+                dot / (squares[x] + squares[y] - dot) * (1 if shared > 1 else LONE),
+                y,
+            )
+            count += 1
+        offsets[x + 1] = drain(scores, count, count, columns, weights, offsets[x])
         for entry in range(keywords.offsets[x], keywords.offsets[x + 1]):
             dense[keywords.columns[entry]] = 0
     return Rows(offsets, columns[: offsets[-1]], weights[: offsets[-1]], height)

@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from topictide.jit import kernel
-from topictide.topics.sparse import Rows, accumulate, drain, new_accumulator
+from topictide.topics.sparse import Accumulator, Rows, accumulate, drain, new_accumulator
 
 NONE = -1
+SIZE_PENALTY = 0.15  # two large groups need more likeness than a fragment and its topic
 
 
 class Rule(NamedTuple):
@@ -16,10 +17,7 @@ class Rule(NamedTuple):
 
     weighted: bool
     threshold: float
-    max_size: float
     max_keywords: int
-    alpha: float
-    prior: float
 
 
 class _Pool(NamedTuple):
@@ -38,11 +36,9 @@ class _Pool(NamedTuple):
 def _similarity(pool: _Pool, a: int, b: int, dot: float, rule: Rule) -> float:
     if not rule.weighted:
         return dot / (pool.squares[a] + pool.squares[b] - dot)
-    mean = dot / (pool.sizes[a] * pool.sizes[b])
-    if pool.sizes[a] + pool.sizes[b] > rule.max_size and mean < 0.5:
-        return 0.0
-    cosine = dot / np.sqrt(pool.squares[a] * pool.squares[b])
-    return cosine**rule.alpha * mean ** (1 - rule.alpha)
+    size_a, size_b = pool.sizes[a], pool.sizes[b]
+    mean, cosine = dot / (size_a * size_b), dot / np.sqrt(pool.squares[a] * pool.squares[b])
+    return np.sqrt(mean * cosine) * min(size_a, size_b) ** -SIZE_PENALTY
 
 
 @kernel
@@ -60,7 +56,7 @@ def merge_groups(profiles: Rows, sizes: np.ndarray, candidates: Rows, rule: Rule
             continue
         if pool.versions[a] + pool.versions[b] != version:
             b = a  # nothing to merge, but its best partner must be found again
-        count = accumulate(sums, 0, store, pool.starts[a], pool.ends[a], np.float32(1))
+        count = accumulate(sums, np.int64(0), store, pool.starts[a], pool.ends[a], np.float32(1))
         if b != a:
             count = accumulate(sums, count, store, pool.starts[b], pool.ends[b], np.float32(1))
             pool.parents[b] = a
@@ -82,7 +78,7 @@ def merge_groups(profiles: Rows, sizes: np.ndarray, candidates: Rows, rule: Rule
             )
             pool.ends[a] = used
             pool.squares[a] = _square(store, pool.starts[a], used)
-            count = accumulate(sums, 0, store, pool.starts[a], used, np.float32(1))
+            count = accumulate(sums, np.int64(0), store, pool.starts[a], used, np.float32(1))
         best = _rank_candidates(pool, store, sums.sums, scores, a, b, rule)
         for index in range(count):
             sums.sums[sums.touched[index]] = 0
@@ -136,10 +132,10 @@ def _root(parents: np.ndarray, group: int) -> int:
 
 @kernel
 def _rank_candidates(
-    pool: _Pool, store: Rows, dense: np.ndarray, scores, a: int, b: int, rule: Rule
+    pool: _Pool, store: Rows, dense: np.ndarray, scores: Accumulator, a: int, b: int, rule: Rule
 ) -> float:
     """Give a the best of its own and b's candidates, best first. Returns the highest similarity."""
-    count, columns, weights = 0, store.columns, store.weights
+    count, columns, weights = np.int64(0), store.columns, store.weights
     for group in (a, b):
         for candidate in pool.candidates[group]:
             if candidate == NONE:
@@ -153,6 +149,6 @@ def _rank_candidates(
             scores.sums[other], scores.touched[count] = _similarity(pool, a, other, dot, rule), other
             count += scores.sums[other] > 0
     ranked = np.zeros(pool.candidates.shape[1], np.float32)
-    end = drain(scores, count, len(ranked) - 1, pool.candidates[a], ranked, 0)
+    end = drain(scores, count, len(ranked) - 1, pool.candidates[a], ranked, np.int64(0))
     pool.candidates[a, end] = NONE
     return ranked[0]

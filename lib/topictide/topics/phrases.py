@@ -10,6 +10,7 @@ from topictide.topics.sparse import Rows
 MAX_PHRASES, MAX_WORDS, PHRASE_WORDS = 4, 6, 4  # a label takes no further phrase once it has MAX_WORDS
 WEAKEST = 0.25  # of the strongest term's weight, for a term to start a phrase
 USES = 32  # of each term that are read
+APART = 0.7  # what a use counts for if a stop word or punctuation parts the two terms
 NONE = -1
 
 
@@ -28,9 +29,17 @@ class Parts(NamedTuple):
 
     offsets: np.ndarray  # of each label
     words: np.ndarray
-    starts_phrase: np.ndarray
     tokens: np.ndarray  # one use of the word in its phrase
-    gap_in: np.ndarray  # the document of that use, if something stands between it and the word before
+    documents: np.ndarray  # the document of that use, or NONE for the first word of a phrase
+
+
+class _Label(NamedTuple):
+    """The label being made. The first and third are indexed by term."""
+
+    used_by: np.ndarray  # equal to `stamp` if the term is in the label
+    stamp: int
+    slots: np.ndarray  # 1 + its place among the topic's keywords, or 0
+    found: np.ndarray  # the uses of each keyword
 
 
 @kernel
@@ -47,16 +56,17 @@ def respell(terms: np.ndarray, words: np.ndarray, preference: np.ndarray, vocabu
 
 
 @kernel
-def find_phrases(reading: Reading, terms: Rows, examples: Rows, words: np.ndarray) -> Parts:
-    """Label each topic. `words` holds a spelling for every entry of `terms`, which is changed to the topic's own."""
+def find_phrases(
+    reading: Reading, terms: Rows, families: np.ndarray, examples: Rows, words: np.ndarray
+) -> Parts:
+    """Label each topic, with no two phrases from one family of terms.
+
+    `families` and `words` have a value for every entry of `terms`; the words become the topic's own spellings.
+    """
     height = len(terms.offsets) - 1
-    room = height * (MAX_WORDS + PHRASE_WORDS)
-    parts = Parts(
+    offsets, parts = (
         np.zeros(height + 1, np.int64),
-        np.empty(room, np.int32),
-        np.empty(room, np.bool_),
-        np.empty(room, np.int64),
-        np.empty(room, np.int64),
+        np.empty((3, height * (MAX_WORDS + PHRASE_WORDS)), np.int64),
     )
     slots, used_by = np.zeros(terms.width, np.int64), np.zeros(terms.width, np.int64)
     votes, count = np.zeros(len(reading.preference), np.float32), 0
@@ -66,41 +76,39 @@ def find_phrases(reading: Reading, terms: Rows, examples: Rows, words: np.ndarra
         phrases = 0
         for entry in range(start, end):
             own = uses[entry - start, : found[entry - start]]
-            if len(own):
-                words[entry] = _spelling(reading, own, 0, votes)
-            wanted = phrases < MAX_PHRASES and count - parts.offsets[topic] < MAX_WORDS
+            if not len(own):
+                continue
+            words[entry] = _spelling(reading, own, np.int64(0), votes)
+            wanted = phrases < MAX_PHRASES and count - offsets[topic] < MAX_WORDS
             wanted &= (
                 terms.weights[entry] >= WEAKEST * terms.weights[start]
                 and reading.preference[words[entry]] > 0
             )
-            if not len(own) or not wanted or used_by[terms.columns[entry]] == topic + 1:
+            for other in range(start, end):
+                wanted &= families[other] != families[entry] or used_by[terms.columns[other]] != topic + 1
+            if not wanted:
                 continue
-            own, left, right = _grow(reading, own, used_by, topic + 1)
+            own, left, right = _grow(reading, own, _Label(used_by, topic + 1, slots, found))
             for shift in range(left, right + 1):
-                token = own[0, 0] + shift
-                parts.words[count], parts.tokens[count] = _spelling(reading, own, shift, votes), token
-                parts.starts_phrase[count] = shift == left
-                parts.gap_in[count] = NONE if shift == left or reading.adjacent[token] else own[0, 1]
+                use = _closest_use(reading, own, shift)
+                parts[0, count], parts[1, count] = _spelling(reading, own, shift, votes), own[use, 0] + shift
+                parts[2, count] = NONE if shift == left else own[use, 1]
                 count += 1
             phrases += 1
         if not phrases:  # only hashtags
-            parts.words[count], parts.starts_phrase[count], parts.gap_in[count] = words[start], True, NONE
+            parts[0, count], parts[2, count] = words[start], NONE
             count += 1
-        parts.offsets[topic + 1] = count
-    return Parts(
-        parts.offsets,
-        parts.words[:count],
-        parts.starts_phrase[:count],
-        parts.tokens[:count],
-        parts.gap_in[:count],
-    )
+        offsets[topic + 1] = count
+        for entry in range(start, end):
+            slots[terms.columns[entry]] = 0
+    return Parts(offsets, parts[0, :count], parts[1, :count], parts[2, :count])
 
 
 @kernel
 def _find_uses(
     reading: Reading, terms: np.ndarray, examples: Rows, topic: int, slots: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """For each term, its first uses in the topic's examples as (token, document), and their number."""
+    """For each term, its first uses in the topic's examples as (token, document), and their number. Fills `slots`."""
     uses, found = np.empty((len(terms), USES, 2), np.int64), np.zeros(len(terms), np.int64)
     for slot in range(len(terms) - 1, -1, -1):
         slots[terms[slot]] = slot + 1
@@ -110,9 +118,16 @@ def _find_uses(
             if slot >= 0 and found[slot] < USES:
                 uses[slot, found[slot], 0], uses[slot, found[slot], 1] = token, document
                 found[slot] += 1
-    for term in terms:
-        slots[term] = 0
     return uses, found
+
+
+@kernel
+def _closest_use(reading: Reading, uses: np.ndarray, shift: int) -> int:
+    """A use in which the token `shift` places on directly follows the one before, if there is one."""
+    for use in range(len(uses)):
+        if reading.adjacent[uses[use, 0] + shift]:
+            return use
+    return 0
 
 
 @kernel
@@ -130,15 +145,15 @@ def _spelling(reading: Reading, uses: np.ndarray, shift: int, votes: np.ndarray)
 
 
 @kernel
-def _grow(reading: Reading, uses: np.ndarray, used_by: np.ndarray, stamp: int) -> tuple[np.ndarray, int, int]:
-    """Extend a term to either side while half of its uses agree. Returns those uses and the phrase's extent."""
+def _grow(reading: Reading, uses: np.ndarray, label: _Label) -> tuple[np.ndarray, int, int]:
+    """Extend a term to either side while its uses agree. Returns those that do, and the phrase's extent."""
     left = right = np.int64(0)
-    needed = max((len(uses) + 1) // 2, min(len(uses), 2))
-    used_by[reading.terms[uses[0, 0]]] = stamp
+    all_uses = len(uses)
+    label.used_by[reading.terms[uses[0, 0]]] = label.stamp
     while right - left + 1 < PHRASE_WORDS:
-        before, before_support = _commonest(reading, uses, left - 1, used_by, stamp)
-        after, after_support = _commonest(reading, uses, right + 1, used_by, stamp)
-        if max(before_support, after_support) < needed:
+        before, before_support = _commonest(reading, uses, all_uses, left - 1, label)
+        after, after_support = _commonest(reading, uses, all_uses, right + 1, label)
+        if before == NONE and after == NONE:
             break
         if before_support >= after_support:
             left -= 1
@@ -146,7 +161,7 @@ def _grow(reading: Reading, uses: np.ndarray, used_by: np.ndarray, stamp: int) -
         else:
             right += 1
             term, shift = after, right
-        used_by[term], kept = stamp, 0
+        label.used_by[term], kept = label.stamp, 0
         for use in range(len(uses)):
             if _term_beside(reading, uses[use, 0], uses[use, 1], shift) == term:
                 uses[kept, 0], uses[kept, 1] = uses[use, 0], uses[use, 1]
@@ -157,22 +172,29 @@ def _grow(reading: Reading, uses: np.ndarray, used_by: np.ndarray, stamp: int) -
 
 @kernel
 def _commonest(
-    reading: Reading, uses: np.ndarray, shift: int, used_by: np.ndarray, stamp: int
+    reading: Reading, uses: np.ndarray, all_uses: int, shift: int, label: _Label
 ) -> tuple[int, float]:
-    """The unused term that most often stands `shift` places from these uses, and its support."""
+    """The unused term that stands `shift` places from half of the uses, and its support.
+
+    A quarter is enough for a keyword that mostly stands there, as a first name does.
+    """
     beside = np.empty(len(uses), np.int64)
     for use in range(len(uses)):
         beside[use] = _term_beside(reading, uses[use, 0], uses[use, 1], shift)
     best, most = NONE, 0.0
-    for first in range(len(uses) // 2 + 1):
-        if beside[first] == NONE or beside[first] == best or used_by[beside[first]] == stamp:
+    for first in range(len(uses)):
+        term = beside[first]
+        if term in (NONE, best) or label.used_by[term] == label.stamp:
             continue
         support = 0.0
         for use in range(first, len(uses)):
-            if beside[use] == beside[first]:  # across a stop word or punctuation, more must agree
-                support += 1 if reading.adjacent[uses[use, 0] + shift + (shift < 0)] else 0.75
-        if support > most:
-            best, most = beside[first], support
+            if beside[use] == term:
+                support += 1 if reading.adjacent[uses[use, 0] + shift + (shift < 0)] else APART
+        needed = max(all_uses / 2, min(all_uses, 2))
+        if label.slots[term] and abs(shift) == 1:
+            needed = min(needed, max(all_uses / 4, 0.7 * label.found[label.slots[term] - 1], 2))
+        if support > most and support >= needed:
+            best, most = term, support
     return best, most
 
 

@@ -1,42 +1,73 @@
-"""Telling a column or template from news: its documents share a title and come day after day."""
+"""Telling a column or template from news: its documents come day after day, with the same words in the same place."""
+
+import re
+from collections import defaultdict
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from topictide.text.tokens import Tokens
 from topictide.topics.garbage import DAY
-from topictide.topics.sparse import Rows, strongest
+from topictide.topics.sparse import Rows, offsets_of, strongest
 
-TITLED = 0.6  # least share of the documents that open alike, or close alike
-BUSIEST_DAY = 0.25  # greatest share on one day
-SPAN = 0.5  # least share of the window's days between the first and the last
+BUSIEST_DAY = 0.25  # greatest share of a recurring topic's documents on one day
+SPAN = 0.5  # least share of the window's time between its first document and its last
+SAMPLE = 15  # documents read of a topic
+TITLED = 0.5  # least share of them with a fixed title
+MIN_PART = 500  # documents that a topic may hold undivided, whatever its share
 
-
-def find_recurring(documents: Rows, tokens: Tokens, times: np.ndarray) -> np.ndarray:
-    """A flag for each topic, given its documents. `times` is ascending."""
-    if not documents.height or times[-1] - times[0] < DAY / BUSIEST_DAY - DAY:
-        return np.zeros(documents.height, np.bool_)
-    days = ((times - times[0] + DAY // 2) // DAY)[documents.columns]
-    starts = documents.offsets[:-1]
-    span = np.maximum.reduceat(days, starts) - np.minimum.reduceat(days, starts)
-    steady = (span >= SPAN * (times[-1] - times[0]) / DAY) & (
-        _commonest_share(documents, days) <= BUSIEST_DAY
-    )
-
-    first, last = tokens.offsets[documents.columns], tokens.offsets[documents.columns + 1] - 1
-    second, before_last = np.minimum(first + 1, last), np.maximum(last - 1, first)
-    terms = tokens.terms.astype(np.int64)
-    opening = terms[first] << 32 | np.where(tokens.adjacent[second], terms[second], terms[first])
-    closing = terms[last] << 32 | terms[before_last]
-    titled = np.maximum(_commonest_share(documents, opening), _commonest_share(documents, closing))
-    return steady & (titled >= TITLED)
+# The first three words of a line, or fewer before a colon, and the last two.
+_OPENING = re.compile(r"[^\s:;|：】]*(?: [^\s:;|：】]+){0,2}")
+_CLOSING = re.compile(r"[\d\W]*(\S* ?\S*)")  # of the line reversed
 
 
-def _commonest_share(documents: Rows, values: np.ndarray) -> np.ndarray:
-    """For each topic, the share of its documents that have its commonest value."""
-    encoded = pc.dictionary_encode(pa.array(values))
-    counts = documents.binary()._replace(
-        columns=encoded.indices.to_numpy().copy(), width=len(encoded.dictionary)
-    )
-    return strongest(counts, 1).weights / documents.lengths
+def find_recurring(documents: Rows, times: np.ndarray, texts: pa.Array, keywords: pa.Array) -> np.ndarray:
+    """A flag for each topic, given its documents and its keywords as written. `times` is ascending."""
+    flags = np.zeros(documents.height, np.bool_)
+    steady = np.flatnonzero(_is_steady(documents, times)) if documents.height else []
+    if not len(steady):
+        return flags
+    documents = documents.take(steady)
+    counts = np.minimum(documents.lengths, SAMPLE)
+    ends, topic = offsets_of(counts), np.repeat(np.arange(len(steady)), counts)
+    spread = (np.arange(ends[-1]) - ends[topic]) * documents.lengths[topic] // counts[topic]
+    sample = texts.take(documents.columns[documents.offsets[topic] + spread]).to_pylist()
+    topics = zip(ends[:-1].tolist(), ends[1:].tolist(), keywords.take(steady).to_pylist(), strict=True)
+    flags[steady] = [_is_titled(sample[start:end], words) for start, end, words in topics]
+    return flags
+
+
+def _is_steady(documents: Rows, times: np.ndarray) -> np.ndarray:
+    days = ((times - times[0] + DAY // 2) // DAY).astype(np.int32)
+    dates, starts = days[documents.columns], documents.offsets[:-1]
+    span = np.maximum.reduceat(dates, starts) - np.minimum.reduceat(dates, starts)
+    busiest = strongest(documents.binary()._replace(columns=dates, width=int(days[-1]) + 1), 1).weights
+    return (span >= SPAN * days[-1]) & (busiest <= BUSIEST_DAY * documents.lengths)
+
+
+def _is_titled(texts: list[str], keywords: list[str]) -> bool:
+    """Whether most texts open or close their first or second line with one of a few fixed phrases."""
+    lines = [(line, number) for number, text in enumerate(texts) for line in text.split("\n", 2)[:2]]
+    users = defaultdict(list)
+    for line, number in lines:
+        for phrase in {_OPENING.match(line[:60])[0], _CLOSING.match(line[:-60:-1])[1][::-1]}:  # type: ignore[index]
+            users[phrase].append(number)
+    titled = set()
+    for phrase, numbers in users.items():
+        # A feed's sign-off is no keyword of one topic. A name may open many headlines, but stands elsewhere too.
+        if (
+            len(numbers) >= 3
+            and any(word.lower() in phrase.lower() for word in keywords[:5])
+            and sum(line.count(phrase) for line, _ in lines) <= 1.25 * len(numbers)
+        ):
+            titled.update(numbers)
+    return len(titled) >= TITLED * len(texts)
+
+
+def divide(documents: Rows, recurring: np.ndarray, share: float) -> tuple[Rows, np.ndarray]:
+    """Cut each recurring topic that dwarfs its window into equal parts, by date. Also returns each part's topic."""
+    sizes, limit = documents.lengths, max(int(share * documents.width), MIN_PART)
+    parts = np.where(recurring, -(-sizes // limit), 1)
+    source = np.repeat(np.arange(len(parts)), parts)
+    number = np.arange(len(source)) - offsets_of(parts)[source]
+    starts = documents.offsets[source] + number * sizes[source] // parts[source]
+    return documents._replace(offsets=np.append(starts, len(documents.columns))), source

@@ -6,7 +6,7 @@ import numpy as np
 
 from topictide.jit import kernel
 
-ALL = 2**31 - 1  # as a number of entries to keep
+ALL = 2**31 - 1  # as a number of entries to keep; they are then left unsorted
 
 
 class Rows(NamedTuple):
@@ -16,14 +16,6 @@ class Rows(NamedTuple):
     columns: np.ndarray  # int32
     weights: np.ndarray  # float32
     width: int
-
-    @classmethod
-    def from_entries(
-        cls, rows: np.ndarray, columns: np.ndarray, weights: np.ndarray, shape: tuple[int, int]
-    ) -> "Rows":
-        """From entries that are already in the order of their rows."""
-        offsets = offsets_of(np.bincount(rows, minlength=shape[0]))
-        return cls(offsets, columns.astype(np.int32), weights.astype(np.float32), shape[1])
 
     @property
     def height(self) -> int:
@@ -38,28 +30,53 @@ class Rows(NamedTuple):
         """The row of each entry."""
         return np.repeat(np.arange(self.height, dtype=np.int32), self.lengths)
 
-    def sums(self, values: np.ndarray) -> np.ndarray:
-        """Each row's total of `values`, which has a number for every entry."""
-        return np.bincount(self.owners, values, self.height).astype(np.float64)
+    def totals(self) -> np.ndarray:
+        return _totals(self.offsets, self.weights)
+
+    def column_counts(self) -> np.ndarray:
+        return np.bincount(self.columns, minlength=self.width)
 
     def with_weights(self, weights: np.ndarray) -> "Rows":
-        return Rows(self.offsets, self.columns, weights.astype(np.float32), self.width)
+        return Rows(self.offsets, self.columns, weights.astype(np.float32, copy=False), self.width)
 
     def binary(self) -> "Rows":
         return self.with_weights(np.ones_like(self.weights))
 
     def unit(self) -> "Rows":
-        return self.with_weights(self.weights / np.repeat(np.sqrt(self.sums(self.weights**2)), self.lengths))
+        norms = np.sqrt(_totals(self.offsets, self.weights**2), dtype=np.float32)
+        return self.with_weights(self.weights / np.repeat(norms, self.lengths))
 
     def where(self, kept: np.ndarray) -> "Rows":
         """The same rows with only some of the entries."""
-        return Rows(offsets_of(kept)[self.offsets], self.columns[kept], self.weights[kept], self.width)
+        at = np.flatnonzero(kept)
+        return Rows(offsets_of(kept)[self.offsets], self.columns[at], self.weights[at], self.width)
 
     def take(self, rows: np.ndarray) -> "Rows":
-        lengths = self.lengths[rows]
-        offsets = offsets_of(lengths)
-        entries = np.repeat(self.offsets[rows] - offsets[:-1], lengths) + np.arange(offsets[-1])
-        return Rows(offsets, self.columns[entries], self.weights[entries], self.width)
+        return _gather(self, self.offsets[rows], offsets_of(self.lengths[rows]))
+
+    def first(self, count: int) -> "Rows":
+        """Each row's first entries."""
+        return _gather(self, self.offsets, offsets_of(np.minimum(self.lengths, count)))
+
+
+@kernel
+def _totals(offsets: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    totals = np.zeros(len(offsets) - 1)
+    for row in range(len(totals)):
+        for entry in range(offsets[row], offsets[row + 1]):
+            totals[row] += weights[entry]
+    return totals
+
+
+@kernel
+def _gather(rows: Rows, starts: np.ndarray, offsets: np.ndarray) -> Rows:
+    """Rows with these offsets, each copied from its start in `rows`."""
+    columns, weights = np.empty(offsets[-1], np.int32), np.empty(offsets[-1], np.float32)
+    for row in range(len(offsets) - 1):
+        shift = starts[row] - offsets[row]
+        for entry in range(offsets[row], offsets[row + 1]):
+            columns[entry], weights[entry] = rows.columns[entry + shift], rows.weights[entry + shift]
+    return Rows(offsets, columns, weights, rows.width)
 
 
 def offsets_of(lengths: np.ndarray) -> np.ndarray:
@@ -128,7 +145,7 @@ def drain(
             continue
         end += end - start < keep
         at = end - 1
-        while at > start and weights[at - 1] < weight:
+        while keep != ALL and at > start and weights[at - 1] < weight:
             columns[at], weights[at] = columns[at - 1], weights[at - 1]
             at -= 1
         columns[at], weights[at] = column, weight
@@ -153,7 +170,7 @@ def multiply(left: Rows, right: Rows, keep: int) -> Rows:
     )
     sums = new_accumulator(right.width)
     for row in range(height):
-        count = 0
+        count = np.int64(0)  # a plain 0 would compile `accumulate` once more
         for entry in range(left.offsets[row], left.offsets[row + 1]):
             inner = left.columns[entry]
             count = accumulate(
@@ -163,14 +180,21 @@ def multiply(left: Rows, right: Rows, keep: int) -> Rows:
     return Rows(offsets, columns[: offsets[-1]], weights[: offsets[-1]], right.width)
 
 
-def diagonal(weights: np.ndarray) -> Rows:
-    size = len(weights)
-    return Rows(np.arange(size + 1), np.arange(size, dtype=np.int32), weights.astype(np.float32), size)
+def groups_of(labels: np.ndarray, count: int) -> Rows:
+    """A row for each label below `count`, holding the positions that have it."""
+    ones = np.ones(len(labels), np.float32)
+    return transpose(Rows(np.arange(len(labels) + 1), labels.astype(np.int32), ones, count))
 
 
+@kernel
 def strongest(rows: Rows, keep: int) -> Rows:
     """Each row's `keep` largest entries, largest first. Entries of one column are summed."""
-    return multiply(rows, diagonal(np.ones(rows.width)), keep)
+    offsets, sums = np.zeros_like(rows.offsets), new_accumulator(rows.width)
+    columns, weights = np.empty_like(rows.columns), np.empty_like(rows.weights)
+    for row in range(len(offsets) - 1):
+        count = accumulate(sums, np.int64(0), rows, rows.offsets[row], rows.offsets[row + 1], np.float32(1))
+        offsets[row + 1] = drain(sums, count, keep, columns, weights, offsets[row])
+    return Rows(offsets, columns[: offsets[-1]], weights[: offsets[-1]], rows.width)
 
 
 def ascending(rows: Rows) -> Rows:

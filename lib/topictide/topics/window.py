@@ -15,13 +15,13 @@ from topictide.text.tokenize import tokenize
 from topictide.text.tokens import Tokens
 from topictide.topics import schemas
 from topictide.topics.clusters import Clusters, find_clusters
-from topictide.topics.discovery import find_topics
+from topictide.topics.discovery import Topics, find_topics, scaled_to_length
 from topictide.topics.join import Pairs
 from topictide.topics.keywords import Items, find_items
 from topictide.topics.labels import Speller, lists
-from topictide.topics.matching import find_pairs, united
-from topictide.topics.recurring import find_recurring
-from topictide.topics.sparse import Rows, strongest
+from topictide.topics.matching import find_pairs, to_cluster, united
+from topictide.topics.recurring import divide, find_recurring
+from topictide.topics.sparse import Rows, ascending, strongest
 from topictide.topics.summary import summarise
 
 if TYPE_CHECKING:
@@ -72,28 +72,34 @@ def match(prepared: Prepared, config: "Config", part: int = 0, parts: int = 1) -
 
 def finish(window: Window, prepared: Prepared, pairs: list[Pairs], config: "Config") -> WindowTopics:
     """Cluster the pairs of all parts. The result is the same however many there were."""
-    items, settings = prepared.items, config.topics
-    clusters = find_clusters(items.keywords, items.copies, united(pairs))
-    topics = find_topics(items, clusters, settings)
-    documents = items.expand(topics.members)
-    keywords = strongest(topics.profiles, settings.topic_keywords)
+    items, settings = prepared.items, scaled_to_length(config.topics, prepared.items)
+    matched = united(pairs, settings)
+    clusters = find_clusters(items.keywords, items.copies, to_cluster(matched, settings))
+    topics = find_topics(items, matched, clusters, settings)
     speller = Speller(prepared.tokens, items.vocabulary)
-
     examples = strongest(topics.members, EXAMPLES)
     examples = examples._replace(columns=items.first_documents[examples.columns])
-    wording = speller.describe(keywords, examples, prepared.texts)
+    wording = speller.describe(strongest(topics.profiles, settings.topic_keywords), examples, prepared.texts)
+
+    documents, recurring = ascending(items.expand(topics.members)), np.zeros(topics.members.height, np.bool_)
+    if settings.flag_recurring:
+        recurring = find_recurring(documents, prepared.times, prepared.texts, wording["keywords"])
+    if recurring.any():
+        documents, source = divide(documents, recurring, settings.recurring_share)
+        topics = Topics(topics.members.take(source), topics.profiles.take(source))
+        recurring, wording = recurring[source], wording.take(source)
+
+    keywords = strongest(topics.profiles, settings.topic_keywords)
     ids = _topic_ids(window, keywords, items)
     table = {
         **_window_columns(window, len(ids)),
         "window_end": pa.repeat(pa.scalar(window.end, TIMESTAMP), len(ids)),
         "topic_id": ids,
-        "label": wording.labels,
-        "keywords": wording.keywords,
-        "terms": wording.terms,
+        **dict(zip(wording.column_names, wording.columns, strict=True)),
         "weights": lists(keywords.offsets, pa.array(keywords.weights.astype(np.float64))),
         "size": documents.lengths,
         "share": documents.lengths / max(len(prepared.ids), 1),
-        "recurring": find_recurring(documents, prepared.tokens, prepared.times) & settings.flag_recurring,
+        "recurring": recurring,
     }
     memberships = {
         **_window_columns(window, len(documents.columns)),
