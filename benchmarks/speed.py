@@ -4,8 +4,9 @@ from pathlib import Path
 
 import click
 
-from benchmarks import jobs, kernels
+from benchmarks import kernels
 from benchmarks.command import arguments, print_head, print_row
+from benchmarks.jobs import sections as jobs
 from benchmarks.measure import Row
 
 SECTIONS = {**kernels.SECTIONS, **jobs.SECTIONS}

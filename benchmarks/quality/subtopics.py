@@ -30,7 +30,7 @@ def run(corpora: Path) -> Iterator[Table]:
         documents = load(corpora, name)
         corpus, texts = subjects.reference(documents, Config()), documents["text"].to_pylist()
         scores = {"topictide": _score(documents, corpus, Config())}
-        count = int(scores["topictide"]["subtopics"])
+        count = max(round(int(scores["topictide"]["subtopics"]), -1), 10)  # so that the cache serves
         for peer, train in PEERS.items():
             scores[peer] = subjects.score_subtopics([cached(train)(texts, count).keywords], corpus)
             scores[peer]["diversity_in_story"] = np.nan

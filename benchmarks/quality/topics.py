@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from topictide.topics.assimilation import assimilate
 
 from benchmarks import ours
 from benchmarks.corpora import ARTICLES, HEADLINES, by_months, load, quarter
@@ -16,6 +15,7 @@ from benchmarks.quality.table import Table, figure, figures
 from topictide.config import Config, load_config
 from topictide.evaluate.scores import link_scores
 from topictide.evaluate.subjects import Scores, score_clusters, score_topics
+from topictide.topics.assimilation import assimilate
 
 PEERS: dict[str, Callable[[list[str], int], peers.Partition]] = {
     "BERTopic": lambda texts, _: peers.bertopic(texts),

@@ -4,14 +4,24 @@ from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
-from gensim.matutils import Sparse2Corpus
 from gensim.topic_coherence.direct_confirmation_measure import log_conditional_probability, log_ratio_measure
-from gensim.topic_coherence.probability_estimation import p_boolean_document
+from scipy import sparse
 
 from topictide.evaluate.scores import mean
 from topictide.evaluate.words import Corpus
 
 TOP_TERMS = 10
+
+
+class _DocumentCounts:
+    """The documents that hold a phrase, or two, as gensim's measures ask for them."""
+
+    def __init__(self, holds: sparse.csr_array) -> None:
+        self.num_docs = holds.shape[0]
+        self._together = (holds.T @ holds.astype(np.int64)).toarray()
+
+    def __getitem__(self, phrases: int | tuple[int, int]) -> int:
+        return int(self._together[phrases if isinstance(phrases, tuple) else (phrases, phrases)])
 
 
 def coherence(keywords: Sequence[Sequence[str]], corpus: Corpus) -> dict[str, float]:
@@ -40,7 +50,7 @@ def coherence(keywords: Sequence[Sequence[str]], corpus: Corpus) -> dict[str, fl
     ]
     if not segments:
         return {"npmi": np.nan, "umass": np.nan}
-    documents = p_boolean_document(Sparse2Corpus(holds, documents_columns=False), segments)
+    documents = _DocumentCounts(holds)
     npmi = np.clip(log_ratio_measure(segments, documents, normalize=True), -1, 1)  # gensim's ε overshoots
     return {
         "npmi": mean(npmi),

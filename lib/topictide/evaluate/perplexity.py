@@ -7,7 +7,7 @@ from sklearn.preprocessing import normalize
 from topictide.evaluate.incidence import largest_groups, sample_rows
 
 HELD_OUT_EVERY = 10
-HELD_OUT_TERMS = 10_000  # (document, term) pairs; the cost is this times the number of topics
+HELD_OUT_TERMS = 5000  # (document, term) pairs; the cost is this times the number of topics
 MOST_GROUPS = 500
 ROUNDS = 10
 BACKGROUND = 0.3  # the share of each prediction that comes from the words' overall frequencies
@@ -35,8 +35,9 @@ def completion_perplexity(
     prior = totals / totals.sum()
     mixes = np.tile(prior, (rows.max() + 1, 1))
     tally = sparse.csr_array((counts[seen], (rows[seen], np.arange(seen.sum()))), (len(mixes), seen.sum()))
-    for _ in range(ROUNDS if seen.any() else 0):
-        joint = mixes[rows[seen]] * likelihoods[seen]
+    observed = likelihoods[seen]
+    for _ in range(ROUNDS):
+        joint = mixes[rows[seen]] * observed
         mixes = normalize(prior + tally @ (joint / joint.sum(axis=1, keepdims=True)), "l1")
     predicted = (mixes[rows[~seen]] * likelihoods[~seen]).sum(axis=1)
     return float(np.exp(-np.average(np.log(predicted), weights=counts[~seen])))

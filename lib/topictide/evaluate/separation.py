@@ -8,8 +8,8 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from topictide.evaluate.incidence import largest_groups, sample_rows
 
 GROUPS = 100
-MEMBERS = 15
-TERMS = 5000  # the commonest among the sampled documents, since the index takes dense vectors
+MEMBERS = 10
+TERMS = 2500  # the commonest among the sampled documents, since the index takes dense vectors
 
 
 def sample_members(members: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
