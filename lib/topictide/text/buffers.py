@@ -40,6 +40,7 @@ def number(values: pa.Array) -> tuple[np.ndarray, pa.Array]:
 
 def in_use(indices: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     """Those of `range(count)` that occur in `indices`, and each index's int32 position among them."""
+    indices = indices.astype(np.intp)
     used = np.zeros(count, np.bool_)
     used[indices] = True
     return np.flatnonzero(used), (np.cumsum(used, dtype=np.int32) - 1).take(indices)

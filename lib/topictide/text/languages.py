@@ -97,20 +97,18 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 _ENDING = re.compile("(?<=..)(?:에서|으로|에게|까지|부터|[은는이가을를의에와과로省市县縣県])$")
 
 
-def stop_languages(words: list[str]) -> np.ndarray:
-    """For each word, the languages in which it is dropped."""
-    dropped = _look_up(_stop_table(), words)
-    dropped[[n for n, word in enumerate(words) if len(word) < 2 or word[-1] == "'"]] = EVERY_LANGUAGE
-    return dropped
-
-
-def votes(words: list[str]) -> np.ndarray:
-    """For each word, the languages that it is evidence of."""
-    found = _look_up(_marker_table(), words)
-    for n in np.flatnonzero(~np.fromiter(map(str.isascii, words), np.bool_, len(words)) & (found == 0)):
-        if words[n].islower():
-            found[n] = reduce(or_, map(_letter_table().get, words[n], repeat(0)))
-    return found
+def classify(words: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    """For each word, the languages in which it is dropped, and those that it is evidence of."""
+    keys = [word if word in NAMES else word.casefold() for word in words]
+    found = np.fromiter(map(_word_table().get, keys, repeat(0)), np.int64, len(words))
+    dropped, votes = found & EVERY_LANGUAGE, found >> len(LANGUAGES)
+    for n in [n for n, word in enumerate(words) if len(word) < 2 or not (word.isascii() and word[-1] != "'")]:
+        word = words[n]
+        if len(word) < 2 or word[-1] == "'":
+            dropped[n] = EVERY_LANGUAGE
+        if word.islower() and not votes[n]:
+            votes[n] = reduce(or_, map(_letter_table().get, word, repeat(0)))
+    return dropped, votes
 
 
 def own_stemmer(elected: int) -> str | None:
@@ -139,11 +137,6 @@ def possible_terms(words: list[str]) -> list[set[str]]:
     """For each word, the terms that it becomes in one language or another."""
     own = (own_terms(words, language.stemmer) for language in LANGUAGES if language.stemmer)
     return list(map(set, zip(default_terms(words), *own, strict=True)))
-
-
-def _look_up(table: dict[str, int], words: list[str]) -> np.ndarray:
-    keys = [word if word in NAMES else word.casefold() for word in words]
-    return np.fromiter(map(table.get, keys, repeat(0)), np.int64, len(words))
 
 
 def _fold(word: str) -> str:
@@ -175,15 +168,13 @@ def _stemmer(name: str) -> Stemmer.Stemmer:
 
 
 @cache
-def _stop_table() -> dict[str, int]:
+def _word_table() -> dict[str, int]:
+    """For each known word, the languages that drop it and, in the bits above, those that it marks."""
     own = (stop_words(language.code) | word_set(language.markers) for language in LANGUAGES[1:])
     by_script = (word for code in _SCRIPT_STOP_WORDS for word in stop_words(code) if not word.isascii())
-    return _table(ENGLISH, own) | dict.fromkeys([*ENGLISH, *by_script], EVERY_LANGUAGE)
-
-
-@cache
-def _marker_table() -> dict[str, int]:
-    return _table(ENGLISH - _NOT_ONLY_ENGLISH, (language.markers.split() for language in LANGUAGES[1:]))
+    dropped = _table(ENGLISH, own) | dict.fromkeys([*ENGLISH, *by_script], EVERY_LANGUAGE)
+    marked = _table(ENGLISH - _NOT_ONLY_ENGLISH, (language.markers.split() for language in LANGUAGES[1:]))
+    return {word: languages | marked.get(word, 0) << len(LANGUAGES) for word, languages in dropped.items()}
 
 
 @cache

@@ -33,8 +33,7 @@ def tokenize(texts: pa.Array | pa.ChunkedArray, settings: TextSettings) -> Token
         starts,
         ends,
         piece_words,
-        _stop_languages(written, default_terms, settings),
-        languages.votes(written),
+        *_classify(written, default_terms, settings),
         ~pc.utf8_is_lower(spellings).to_numpy(zero_copy_only=False),
     )
 
@@ -49,7 +48,7 @@ def tokenize(texts: pa.Array | pa.ChunkedArray, settings: TextSettings) -> Token
 def search_words(phrase: str, settings: TextSettings) -> list[str]:
     """The words of a phrase that a document would keep, as written."""
     words = split_words(spaced(phrase))
-    dropped = _stop_languages(words, languages.default_terms(words), settings)
+    dropped, _ = _classify(words, languages.default_terms(words), settings)
     return list(compress(words, dropped != languages.EVERY_LANGUAGE))
 
 
@@ -73,11 +72,12 @@ def _split_chunks(chunks: pa.StringArray) -> tuple[np.ndarray, np.ndarray, pa.St
     return starts, ends, split.values
 
 
-def _stop_languages(words: list[str], terms: list[str], settings: TextSettings) -> np.ndarray:
-    dropped = languages.stop_languages(words)
+def _classify(words: list[str], terms: list[str], settings: TextSettings) -> tuple[np.ndarray, np.ndarray]:
+    """`languages.classify`, with the user's stop words added."""
+    dropped, votes = languages.classify(words)
     if unwanted := _unwanted_terms(settings.stop_words):
         dropped[np.fromiter(map(unwanted.__contains__, terms), np.bool_)] = languages.EVERY_LANGUAGE
-    return dropped
+    return dropped, votes
 
 
 def _stem(
