@@ -1,68 +1,38 @@
 """AFTER-Streams (thesis Algorithm 3.1) for text. With constant forgetting it is RINO-Streams."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
-from topictide.jit import kernel
-from topictide.stories.centroids import (
-    Centroids,
-    Overlaps,
-    add_term,
-    damped,
-    probe,
-    rescale,
-    sort_terms,
-    truncate,
-)
+from topictide.stories.centroids import Overlaps, add_term, probe, rescale, truncate
+from topictide.stories.compiled import loop, small_step, step
 from topictide.stories.contracts import ENDED, KIND, MERGED, NONE, OTHER, POSITION, STORY, Clustering
-from topictide.stories.lifetime import advance, has_lapsed
+from topictide.stories.lifetime import advance
+from topictide.stories.matching import Model, choose, find_partner, is_over
 from topictide.stories.weighting import Vectors
-from topictide.stories.zones import (
-    Rules,
-    attraction,
-    evidence,
-    joining_bar,
-    joining_margin,
-    least_margin_evidence,
-    length_credit,
-    merging_margin,
-    stands_out,
-)
+from topictide.stories.zones import Rules, joining_bar
 
-# `slots` have been used at some time, and `vacant` of them are free again. `logged` counts this run's events.
-PROGRESS = np.dtype([(name, np.int64) for name in ("documents", "slots", "vacant", "swept", "logged")])
 INITIAL_SCALE, LEAST_SCALE = 0.75, 0.05  # σ₀², and a floor so that copies do not collapse it
 SCALE_MEMORY, GAP_MEMORY = 32, 10  # members
-CONTENT_MEMORY = 200  # mean gaps in which a story's content fades by a factor of e
-NEARLY = 0.8  # the margin from which a story nearly took a document
-MERGE_TERMS = 30  # a story looks for its like by this many
+CONTENT_MEMORY = 400  # mean gaps in which a story's content fades by a factor of e
+INFANT = 3  # members at most
 
 
-class Model(NamedTuple):
-    stories: np.ndarray  # STORY by slot; no members marks a free one
-    vacancies: np.ndarray
-    progress: np.ndarray  # one PROGRESS
-    clock: np.ndarray  # one CLOCK
-    centroids: Centroids
-
-
-@kernel
+@step
 def _release(model: Model, slot: int) -> None:
-    truncate(model.centroids, slot, 0)
+    truncate(model.centroids, slot, np.int64(0))
     model.stories[slot]["members"] = 0
     model.vacancies[model.progress[0]["vacant"]] = slot
     model.progress[0]["vacant"] += 1
 
 
-@kernel
+@loop
 def release_all(model: Model, slots: np.ndarray) -> None:
     for slot in slots:
         _release(model, slot)
 
 
-@kernel
+@step
 def _retire(model: Model, slot: int, into: int, position: int, events: np.ndarray) -> None:
     event = events[model.progress[0]["logged"]]
     event[POSITION], event[KIND], event[STORY], event[OTHER] = (
@@ -75,55 +45,7 @@ def _retire(model: Model, slot: int, into: int, position: int, events: np.ndarra
     _release(model, slot)
 
 
-@kernel
-def _is_over(model: Model, slot: int, rules: Rules) -> bool:
-    story = model.stories[slot]
-    return has_lapsed(
-        model.clock[0], story["first_seen"], story["last_seen"], story["members"], rules.patience
-    )
-
-
-@kernel
-def _choose(model: Model, overlaps: Overlaps, met: int, terms: int, rules: Rules) -> tuple[int, int]:
-    """The story that takes a document and the runner-up, either of which may be NONE. Ties go to the lower slot."""
-    now, credit = model.progress[0]["documents"], length_credit(terms)
-    best, second = (0.0, NONE), (0.0, NONE)
-    for at in range(met):
-        slot = np.int64(overlaps.slots[at])
-        story = model.stories[slot]
-        found = credit * evidence(overlaps.dot[slot], overlaps.largest[slot]) * story["inverse_length"]
-        if found < NEARLY * least_margin_evidence(story):
-            continue
-        margin = joining_margin(story, found, now)
-        if margin < NEARLY or _is_over(model, slot, rules):
-            continue
-        bid = (attraction(story, margin), slot)
-        passes = margin >= 1 and stands_out(story, overlaps.dot[slot] * story["inverse_length"], now, rules)
-        if passes and _outbids(bid, best):
-            best, bid = bid, best
-        if _outbids(bid, second):
-            second = bid
-    return best[1], second[1]
-
-
-@kernel
-def _outbids(bid: tuple[float, int], other: tuple[float, int]) -> bool:
-    return bid[0] > other[0] or (bid[0] == other[0] and bid[1] < other[1])
-
-
-@kernel
-def _note_background(stories: np.ndarray, overlaps: Overlaps, met: int, chosen: int) -> None:
-    """Also clears the overlaps."""
-    for at in range(met):
-        slot = np.uint32(overlaps.slots[at])
-        story = stories[slot]
-        cosine = overlaps.dot[slot] * story["inverse_length"] * (np.int64(slot) != chosen)
-        story["background"] += cosine
-        story["background_square"] += cosine * cosine
-        overlaps.dot[slot] = overlaps.largest[slot] = 0
-
-
-@kernel
+@step
 def _found_story(model: Model, rules: Rules) -> int:
     progress = model.progress[0]
     if progress["vacant"]:
@@ -141,7 +63,7 @@ def _found_story(model: Model, rules: Rules) -> int:
     return slot
 
 
-@kernel
+@small_step
 def _adapt(story: np.void, cosine: float, now: int, rules: Rules) -> float:
     """Fade a story and move its scales (3.12, 3.13) toward a new member. Gives the robust weight (3.3).
 
@@ -160,43 +82,18 @@ def _adapt(story: np.void, cosine: float, now: int, rules: Rules) -> float:
     return weight
 
 
-@kernel
+@step
 def _settle(model: Model, slot: int, rules: Rules) -> None:
     """Bring up to date what follows from a story's new members."""
     story = model.stories[slot]
     if story["boost"] > 1000:
         rescale(model.centroids, slot, 1 / story["boost"])
         story["boost"] = 1
-    story["last"], story["last_seen"] = model.progress[0]["documents"], model.clock[0]["now"]
     story["inverse_length"] = 1 / math.sqrt(model.centroids.square[slot])
     story["bar"] = joining_bar(story, rules)
 
 
-@kernel
-def _compatible(model: Model, slot: int, overlaps: Overlaps, rules: Rules) -> int:
-    """The story that best passes the merge test with this one, or NONE."""
-    centroids, story, met, best = model.centroids, model.stories[slot], 0, (1.0, NONE)
-    sort_terms(centroids, slot)
-    for place in range(min(centroids.size[slot], MERGE_TERMS)):
-        value = damped(centroids.sums[slot, place]) * story["inverse_length"]
-        met = probe(centroids, centroids.terms[slot, place], value, overlaps, met)
-    for at in range(met):
-        other = np.int64(overlaps.slots[at])
-        found = (
-            evidence(overlaps.dot[other], overlaps.largest[other]) * model.stories[other]["inverse_length"]
-        )
-        overlaps.dot[other] = overlaps.largest[other] = 0
-        if other != slot and found > 0.4 * rules.merge_similarity:
-            bid = (
-                merging_margin(story, model.stories[other], found, model.progress[0]["documents"], rules),
-                other,
-            )
-            if _outbids(bid, best) and not _is_over(model, other, rules):
-                best = bid
-    return best[1]
-
-
-@kernel
+@step
 def _merge(model: Model, slot: int, into: int, rules: Rules) -> None:
     """Equations 3.22 to 3.24, except that paces add up."""
     centroids, kept, absorbed = model.centroids, model.stories[into], model.stories[slot]
@@ -211,16 +108,20 @@ def _merge(model: Model, slot: int, into: int, rules: Rules) -> None:
     kept["members"] += absorbed["members"]
     kept["terms"] += absorbed["terms"]
     kept["first_seen"] = min(kept["first_seen"], absorbed["first_seen"])
+    kept["last"], kept["last_seen"] = (
+        max(kept["last"], absorbed["last"]),
+        max(kept["last_seen"], absorbed["last_seen"]),
+    )
     _settle(model, into, rules)
 
 
-@kernel
+@step
 def _review(
     model: Model, slot: int, overlaps: Overlaps, rules: Rules, position: int, events: np.ndarray
 ) -> None:
     """Merge while there is a compatible story. The larger keeps its slot, and so its id."""
     while True:
-        other = _compatible(model, slot, overlaps, rules)
+        other = find_partner(model, slot, overlaps, rules, np.bool_(False))
         if other == NONE:
             break
         if model.stories[other]["members"] >= model.stories[slot]["members"]:
@@ -228,45 +129,64 @@ def _review(
         _merge(model, other, slot, rules)
         _retire(model, other, slot, position, events)
     members = model.stories[slot]["members"]
-    model.stories[slot]["review_at"] = members + min(max(members // 4, 1), 32)
+    model.stories[slot]["review_at"] = members + min(max(members // 2, 1), 32)
 
 
-@kernel
-def _prune(model: Model, rules: Rules, position: int, events: np.ndarray) -> None:
-    """End the stories that have lapsed and, when no slot is free, the faintest sixteenth."""
-    progress, clock, stories = model.progress[0], model.clock[0], model.stories
-    if (
-        progress["documents"] == 1
-        or clock["now"] - progress["swept"] >= clock["unit"] * min(rules.patience, 1) / 2
-    ):
-        progress["swept"] = clock["now"]
-        for slot in range(progress["slots"]):
-            if stories[slot]["members"] and _is_over(model, slot, rules):
-                _retire(model, slot, NONE, position, events)
-    if progress["slots"] == len(stories) and not progress["vacant"]:
-        presence = np.empty(len(stories))
-        for slot in range(len(stories)):
-            presence[slot] = stories[slot]["weight"] / (progress["documents"] - stories[slot]["last"] + 1)
-        limit = np.partition(presence, len(stories) // 16)[len(stories) // 16]
-        for slot in range(len(stories)):
-            if presence[slot] < limit or (presence[slot] == limit and not progress["vacant"]):
-                _retire(model, slot, NONE, position, events)
+@small_step
+def _hear_again(
+    model: Model, slot: int, overlaps: Overlaps, rules: Rules, position: int, events: np.ndarray
+) -> None:
+    """At the end of its grace period, a story that has not grown may join one that has, meanwhile."""
+    story = model.stories[slot]
+    if 0 < story["members"] <= INFANT and story["born"] == model.progress[0]["documents"] - len(model.recent):
+        home = find_partner(model, slot, overlaps, rules, np.bool_(True))
+        if home != NONE:
+            _merge(model, slot, home, rules)
+            _retire(model, slot, home, position, events)
 
 
-@kernel
+@step
+def _end_lapsed(model: Model, rules: Rules, position: int, events: np.ndarray) -> None:
+    model.progress[0]["swept"] = model.clock[0]["now"]
+    for slot in range(model.progress[0]["slots"]):
+        if model.stories[slot]["members"] and is_over(model, slot, rules):
+            _retire(model, slot, np.int64(NONE), position, events)
+
+
+@step
+def _make_room(model: Model, presence: np.ndarray, position: int, events: np.ndarray) -> None:
+    """End the faintest stories, an eighth at most. `presence` is scratch, and is left at zero."""
+    for slot, story in enumerate(model.stories):
+        presence[slot] = story["weight"] / (model.progress[0]["documents"] - story["last"] + 1)
+    limit, count = math.inf, len(presence)
+    while count > max(len(presence) // 8, 1):  # the mean of those under the limit is the next limit
+        total, previous, count = 0.0, count, 0
+        for value in presence:
+            total += value if value <= limit else 0.0
+        mean = total / previous
+        for value in presence:
+            count += value <= mean
+        if count in (0, previous):  # all equal
+            break
+        limit = mean
+    for slot in range(len(presence)):
+        if presence[slot] <= limit and model.progress[0]["vacant"] < max(len(presence) // 8, 1):
+            _retire(model, slot, np.int64(NONE), position, events)
+        presence[slot] = 0
+
+
+@loop
 def cluster(
     model: Model, vectors: Vectors, times: np.ndarray, overlaps: Overlaps, rules: Rules, out: Clustering
 ) -> None:
-    progress = model.progress[0]
+    progress, clock, sweep_every = model.progress[0], model.clock[0], min(rules.patience, 1) / 2
     for position in range(len(times)):
-        start, end, met = vectors.offsets[position], vectors.offsets[position + 1], 0
+        start, end, met = vectors.offsets[position], vectors.offsets[position + 1], np.int64(0)
         progress["documents"] += 1
-        advance(model.clock[0], times[position])
+        advance(clock, times[position])
         for at in range(start, end):
             met = probe(model.centroids, vectors.terms[at], vectors.weights[at], overlaps, met)
-        slot, out.runner_up[position] = _choose(model, overlaps, met, end - start, rules)
-        cosine = 1.0 if slot == NONE else min(overlaps.dot[slot] * model.stories[slot]["inverse_length"], 1.0)
-        _note_background(model.stories, overlaps, met, slot)
+        slot, cosine, out.runner_up[position] = choose(model, overlaps, met, rules)
         if slot == NONE:
             slot, weight = _found_story(model, rules), 1.0
         else:
@@ -274,6 +194,7 @@ def cluster(
         story = model.stories[slot]
         for at in range(start, end):
             add_term(model.centroids, slot, vectors.terms[at], story["boost"] * weight * vectors.weights[at])
+        story["last"], story["last_seen"] = progress["documents"], clock["now"]
         story["members"] += 1
         story["terms"] += end - start
         story["weight"] += weight
@@ -282,4 +203,10 @@ def cluster(
         out.density[position] = story["weight"] / story["scale"]
         if story["members"] >= story["review_at"]:
             _review(model, slot, overlaps, rules, position, out.events)
-        _prune(model, rules, position, out.events)
+        turn = progress["documents"] % len(model.recent)
+        _hear_again(model, model.recent[turn], overlaps, rules, position, out.events)
+        model.recent[turn] = slot
+        if progress["documents"] == 1 or clock["now"] - progress["swept"] >= sweep_every * clock["unit"]:
+            _end_lapsed(model, rules, position, out.events)
+        if progress["slots"] == len(model.stories) and not progress["vacant"]:
+            _make_room(model, overlaps.dot, position, out.events)

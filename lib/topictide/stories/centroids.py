@@ -7,15 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topictide.jit import kernel
+from topictide.stories.compiled import loop, small_step, step
 from topictide.stories.contracts import Arrays
 from topictide.stories.state import places_in_use
 
 BUCKETS = 1 << 16
 POSTING = np.dtype([("term", np.int32), ("slot", np.int32), ("value", np.float32)])
 START, LENGTH, ROOM = range(3)
-# A centroid is its members' sum to this power, so that one leading word does not stand for the whole story.
-DAMPING = 0.75
 
 
 class Centroids(NamedTuple):
@@ -47,7 +45,7 @@ def no_centroids(slots: int, width: int) -> Centroids:
 
 
 def no_overlaps(slots: int) -> Overlaps:
-    return Overlaps(np.zeros(slots), np.zeros(slots), np.empty(slots + 1, np.int32))
+    return Overlaps(np.zeros(slots), np.zeros(slots), np.empty(slots + 1, np.uint32))
 
 
 def save_centroids(centroids: Centroids) -> Arrays:
@@ -65,13 +63,14 @@ def load_centroids(centroids: Centroids, arrays: Arrays) -> None:
     _build_index(centroids)
 
 
-@kernel
+@small_step
 def damped(total: float) -> float:
+    """A centroid is its members' sum to the power 3/4, so that no one word stands for the whole story."""
     root = np.sqrt(total)
     return root * np.sqrt(root)
 
 
-@kernel
+@small_step
 def _post(centroids: Centroids, slot: int, place: int) -> None:
     term = centroids.terms[slot, place]
     listed = centroids.lists[term % BUCKETS]
@@ -80,7 +79,7 @@ def _post(centroids: Centroids, slot: int, place: int) -> None:
     listed[LENGTH] += 1
 
 
-@kernel
+@loop
 def _build_index(centroids: Centroids) -> None:
     size, terms, _, _, lists, postings = centroids
     for bucket in range(BUCKETS):
@@ -97,9 +96,9 @@ def _build_index(centroids: Centroids) -> None:
             _post(centroids, slot, place)
 
 
-@kernel
+@step
 def _enlist(centroids: Centroids, slot: int, place: int) -> None:
-    """Index a story's newest term. A full list moves to the free part, and when that runs out all are rebuilt."""
+    """Index a story's newest term. A full list moves to the free part; if that runs out, all are rebuilt."""
     listed, free = centroids.lists[centroids.terms[slot, place] % BUCKETS], centroids.lists[BUCKETS]
     if listed[LENGTH] == listed[ROOM]:
         room = 2 * listed[LENGTH] + 2
@@ -114,7 +113,7 @@ def _enlist(centroids: Centroids, slot: int, place: int) -> None:
     _post(centroids, slot, place)
 
 
-@kernel
+@small_step
 def _locate(centroids: Centroids, slot: int, term: int) -> int:
     """Where the posting of one of the story's terms is."""
     at = centroids.lists[term % BUCKETS, START]
@@ -123,7 +122,7 @@ def _locate(centroids: Centroids, slot: int, term: int) -> int:
     return at
 
 
-@kernel
+@step
 def sort_terms(centroids: Centroids, slot: int) -> None:
     """Heaviest first. By insertion, as they are nearly in order."""
     terms, sums = centroids.terms[slot], centroids.sums[slot]
@@ -135,7 +134,7 @@ def sort_terms(centroids: Centroids, slot: int) -> None:
         terms[place], sums[place] = term, total
 
 
-@kernel
+@step
 def truncate(centroids: Centroids, slot: int, keep: int) -> None:
     """Keep a story's first terms."""
     for place in range(keep, centroids.size[slot]):
@@ -149,7 +148,7 @@ def truncate(centroids: Centroids, slot: int, keep: int) -> None:
         centroids.square[slot] += np.float64(damped(centroids.sums[slot, place])) ** 2
 
 
-@kernel
+@step
 def rescale(centroids: Centroids, slot: int, factor: float) -> None:
     sums = centroids.sums[slot]
     for place in range(centroids.size[slot]):
@@ -157,10 +156,10 @@ def rescale(centroids: Centroids, slot: int, factor: float) -> None:
         centroids.postings[_locate(centroids, slot, centroids.terms[slot, place])]["value"] = damped(
             sums[place]
         )
-    truncate(centroids, slot, centroids.size[slot])
+    truncate(centroids, slot, np.int64(centroids.size[slot]))
 
 
-@kernel
+@step
 def add_term(centroids: Centroids, slot: int, term: int, amount: float) -> None:
     """The centroid's update, equation 3.10, for one term. A full centroid first sheds its lightest terms."""
     terms, sums = centroids.terms[slot], centroids.sums[slot]
@@ -176,14 +175,14 @@ def add_term(centroids: Centroids, slot: int, term: int, amount: float) -> None:
         if centroids.size[slot] == len(terms):
             sort_terms(centroids, slot)
             truncate(centroids, slot, len(terms) * 5 // 8)
-        place = centroids.size[slot]
+        place = np.int64(centroids.size[slot])
         terms[place], sums[place] = term, max(amount, 1e-20)
         centroids.size[slot] += 1
         _enlist(centroids, slot, place)
     centroids.square[slot] += np.float64(damped(sums[place])) ** 2
 
 
-@kernel
+@small_step
 def probe(centroids: Centroids, term: int, value: float, overlaps: Overlaps, met: int) -> int:
     """Add one term's products to the overlaps, in which `met` stories are so far. Gives their new number."""
     start, length = centroids.lists[term % BUCKETS, START], centroids.lists[term % BUCKETS, LENGTH]

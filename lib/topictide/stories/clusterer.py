@@ -2,15 +2,17 @@
 
 import numpy as np
 
-from topictide.stories.after import PROGRESS, Model, cluster, release_all
+from topictide.stories.after import cluster, release_all
 from topictide.stories.centroids import load_centroids, no_centroids, no_overlaps, save_centroids
 from topictide.stories.contracts import Arrays, Clustering
 from topictide.stories.lifetime import CLOCK
+from topictide.stories.matching import PROGRESS, Model
 from topictide.stories.settings import StorySettings
 from topictide.stories.weighting import Vectors
 from topictide.stories.zones import STORY, Rules
 
-STORY_TERMS = 200
+STORY_TERMS = 256
+GRACE = 512  # a_mature: documents from a story's birth to its second hearing
 
 
 class TextClusterer:
@@ -20,6 +22,7 @@ class TextClusterer:
         self._model = Model(
             np.zeros(slots, STORY),
             np.zeros(slots, np.int64),
+            np.zeros(GRACE, np.int64),
             np.zeros(1, PROGRESS),
             np.zeros(1, CLOCK),
             no_centroids(slots, STORY_TERMS),
@@ -44,16 +47,17 @@ class TextClusterer:
         release_all(self._model, slots)
 
     def to_arrays(self) -> Arrays:
-        stories, vacancies, progress, clock, centroids = self._model
+        stories, vacancies, recent, progress, clock, centroids = self._model
         return {
             "stories": stories[: progress["slots"][0]],
             "vacancies": vacancies[: progress["vacant"][0]],
+            "recent": recent,
             "progress": progress,
             "clock": clock,
             **save_centroids(centroids),
         }
 
     def restore(self, arrays: Arrays) -> None:
-        for name in ("stories", "vacancies", "progress", "clock"):
+        for name in ("stories", "vacancies", "recent", "progress", "clock"):
             getattr(self._model, name)[: len(arrays[name])] = arrays[name]
         load_centroids(self._model.centroids, arrays)

@@ -13,6 +13,7 @@ from topictide.stories.labels import EXTRAS, Extra, Script, Words
 from topictide.stories.ledger import SIZE, Ledger, Members
 from topictide.stories.lifetime import DAY
 from topictide.stories.query.model import Query
+from topictide.stories.recurring import openings
 from topictide.stories.subtopics.model import Subtopics
 from topictide.stories.tables import ASSIGNED, EMPTY, FILTERED, LATE, MUTED
 from topictide.stories.vectors import clusterer as vectors
@@ -155,7 +156,12 @@ class FeedModel:
         if "sentiment" in prepared.column_names:
             given = prepared["sentiment"].to_numpy()
             scores = np.where(np.isfinite(given), given, np.nan)
-        return _Batch(prepared, tokens, Members(prepared["arrival"].to_numpy(), time, clock, scores), status)
+        return _Batch(
+            prepared,
+            tokens,
+            Members(prepared["arrival"].to_numpy(), time, clock, scores, openings(tokens)),
+            status,
+        )
 
     def _admit_and_cluster(self, batch: _Batch) -> tuple[list[_Outcome], list[pa.Table]]:
         """The query may change at its boundaries, so the documents go through from one to the next."""

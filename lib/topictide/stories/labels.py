@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from topictide.jit import kernel
+from topictide.stories.compiled import loop, step
 from topictide.stories.contracts import NONE, Arrays
 from topictide.stories.state import offsets_of, pack_strings, places_in_use, unpack_strings
 from topictide.stories.tallies import Leaders, Mentions, follow, no_tally
@@ -146,7 +146,7 @@ class Extra(Vocabulary):
         return column
 
 
-@kernel
+@step
 def _unused_rank(values: np.ndarray, size: int, used: int, wanted: int) -> int:
     for rank in range(size):
         if values[rank] == wanted and not used >> rank & 1:
@@ -154,7 +154,7 @@ def _unused_rank(values: np.ndarray, size: int, used: int, wanted: int) -> int:
     return NONE
 
 
-@kernel
+@loop
 def _compose(
     leaders: Leaders, words: np.ndarray, phrase_offsets: np.ndarray, label_offsets: np.ndarray
 ) -> None:

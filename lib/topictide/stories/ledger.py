@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topictide.jit import kernel
+from topictide.stories.compiled import loop, small_step, step
 from topictide.stories.contracts import (
     BORN,
     ENDED,
@@ -20,6 +20,7 @@ from topictide.stories.contracts import (
     Clustering,
 )
 from topictide.stories.lifetime import DAY
+from topictide.stories.recurring import HABIT, is_recurring, note_opening, start_habit
 from topictide.stories.settings import StorySettings
 from topictide.stories.tracer import (
     TRACE,
@@ -41,7 +42,7 @@ _FACTS = [
 ]
 ENTRY = np.dtype([*_FACTS, *((name, np.int64) for name in ("founder", "parent", "votes", "reported"))])
 SNAPSHOT = np.dtype(
-    [*_FACTS, *((name, np.int64) for name in ("position", "slot", "state", "into", "profile"))]
+    [*_FACTS, *((name, np.int64) for name in ("position", "slot", "state", "into", "profile", "recurring"))]
 )
 TOTALS = np.dtype([(name, np.int64) for name in ("stories", "documents", "swept", "slots")])
 
@@ -52,6 +53,7 @@ SWEEP_EVERY = DAY // 4
 class Books(NamedTuple):
     entries: np.ndarray  # ENTRY by slot; size 0 marks a free one
     traces: np.ndarray  # TRACE by slot
+    habits: np.ndarray  # HABIT by slot
     totals: np.ndarray  # one TOTALS
 
 
@@ -66,12 +68,15 @@ class Members(NamedTuple):
     time: np.ndarray
     clock: np.ndarray
     sentiment: np.ndarray  # NaN if unknown
+    openings: np.ndarray
 
 
 class Ledger:
     def __init__(self, settings: StorySettings) -> None:
         slots = settings.max_stories
-        self._books = Books(np.zeros(slots, ENTRY), np.zeros(slots, TRACE), np.zeros(1, TOTALS))
+        self._books = Books(
+            np.zeros(slots, ENTRY), np.zeros(slots, TRACE), np.zeros(slots, HABIT), np.zeros(1, TOTALS)
+        )
         self._window = settings.regression_window
 
     @property
@@ -85,7 +90,7 @@ class Ledger:
     def record(self, clustering: Clustering, members: Members) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each document's story, the event log and snapshots. Positions count all the feed's members."""
         count = len(clustering.slot)
-        # A document can found a story, or split one and close its window; each closed window allows one stall.
+        # A document can found a story, or split one and close its window; a closed window allows one stall.
         room = 3 * count + len(clustering.events) + len(self._books.entries)
         journal, story = _blank_journal(room), np.empty(count, np.int64)
         _replay(self._books, clustering, members, self._window, journal, story)
@@ -107,21 +112,21 @@ class Ledger:
         return np.flatnonzero(emptied), entries["number"][emptied]
 
     def to_arrays(self) -> Arrays:
-        entries, traces, totals = self._books
-        live = np.flatnonzero(entries["size"])
-        return {"live": live, "entries": entries[live], "traces": traces[live], "totals": totals}
+        live = np.flatnonzero(self._books.entries["size"])
+        by_slot = {name: getattr(self._books, name).take(live) for name in Books._fields[:-1]}
+        return {"live": live, "totals": self._books.totals, **by_slot}
 
     def restore(self, arrays: Arrays) -> None:
-        entries, traces, totals = self._books
-        entries[arrays["live"]], traces[arrays["live"]] = arrays["entries"], arrays["traces"]
-        totals[:] = arrays["totals"]
+        for name in Books._fields[:-1]:
+            getattr(self._books, name).put(arrays["live"], arrays[name])
+        self._books.totals[:] = arrays["totals"]
 
 
 def _blank_journal(room: int) -> Journal:
     return Journal(np.empty((room, 5), np.int64), np.empty(room, SNAPSHOT), np.zeros(2, np.int64))
 
 
-@kernel
+@small_step
 def _log(books: Books, journal: Journal, kind: int, entry: np.void, other: int) -> None:
     event = journal.events[journal.lengths[0]]
     event[POSITION], event[KIND] = books.totals[0]["documents"] - 1, kind
@@ -129,7 +134,7 @@ def _log(books: Books, journal: Journal, kind: int, entry: np.void, other: int) 
     journal.lengths[0] += 1
 
 
-@kernel
+@step
 def _snapshot(books: Books, journal: Journal, slot: int, state: int, into: int) -> None:
     entry, row = books.entries[slot], journal.snapshots[journal.lengths[1]]
     row["number"], row["size"], row["density"] = entry["number"], entry["size"], entry["density"]
@@ -141,12 +146,12 @@ def _snapshot(books: Books, journal: Journal, slot: int, state: int, into: int) 
         state,
         into,
     )
-    row["profile"] = books.traces[slot]["profile"]
+    row["profile"], row["recurring"] = books.traces[slot]["profile"], is_recurring(books.habits[slot])
     entry["reported"] = entry["size"]
     journal.lengths[1] += 1
 
 
-@kernel
+@small_step
 def _found(books: Books, slot: int, members: Members, position: int) -> None:
     entry, totals = books.entries[slot], books.totals[0]
     totals["stories"] += 1
@@ -156,9 +161,10 @@ def _found(books: Books, slot: int, members: Members, position: int) -> None:
     entry["parent"] = entry["votes"] = entry["reported"] = entry["scored"] = 0
     entry["sentiment"] = 0
     start_trace(books.traces[slot], members.clock[position])
+    start_habit(books.habits[slot])
 
 
-@kernel
+@step
 def _is_split(entry: np.void, runner_up: np.void) -> bool:
     """Count a first member's vote for the older story that would have taken it; True once half agree."""
     if runner_up["size"] < FIRST_MEMBERS or runner_up["number"] > entry["number"]:
@@ -169,7 +175,7 @@ def _is_split(entry: np.void, runner_up: np.void) -> bool:
     return 2 * entry["votes"] >= FIRST_MEMBERS
 
 
-@kernel
+@step
 def _absorb(books: Books, slot: int, into: int) -> None:
     kept, absorbed = books.entries[into], books.entries[slot]
     kept["size"] += absorbed["size"]
@@ -180,7 +186,7 @@ def _absorb(books: Books, slot: int, into: int) -> None:
     merge_traces(books.traces[into], books.traces[slot])
 
 
-@kernel
+@small_step
 def _join(
     books: Books, clustering: Clustering, members: Members, position: int, window: int, journal: Journal
 ) -> None:
@@ -200,6 +206,7 @@ def _join(
         if milestone or trace["profile"] != profile:
             entry["reported"] = 0
     observe(trace, clustering.weight[position], clustering.scale[position])
+    note_opening(books.habits[slot], members.openings[position], now)
     entry["last_seen"] = max(entry["last_seen"], members.time[position])
     entry["density"] = clustering.density[position]
     if not np.isnan(members.sentiment[position]):
@@ -210,7 +217,7 @@ def _join(
         _log(books, journal, SPLIT, entry, entry["parent"])
 
 
-@kernel
+@step
 def _close(books: Books, event: np.ndarray, journal: Journal) -> None:
     slot, into = event[STORY], event[OTHER]
     if event[KIND] == MERGED:
@@ -223,7 +230,7 @@ def _close(books: Books, event: np.ndarray, journal: Journal) -> None:
     books.entries[slot]["size"] = 0
 
 
-@kernel
+@step
 def _sweep(books: Books, now: int, window: int, journal: Journal) -> None:
     """A story that has all but stopped closes no window by itself."""
     books.totals[0]["swept"] = now
@@ -236,7 +243,7 @@ def _sweep(books: Books, now: int, window: int, journal: Journal) -> None:
             _snapshot(books, journal, slot, IS_LIVE, NONE)
 
 
-@kernel
+@loop
 def _replay(
     books: Books, clustering: Clustering, members: Members, window: int, journal: Journal, story: np.ndarray
 ) -> None:
@@ -259,7 +266,7 @@ def _replay(
             _snapshot(books, journal, slot, IS_LIVE, NONE)
 
 
-@kernel
+@loop
 def _report_changes(books: Books, journal: Journal) -> None:
     for slot in range(books.totals[0]["slots"]):
         if books.entries[slot]["size"] > books.entries[slot]["reported"]:

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from topictide.jit import kernel
+from topictide.stories.compiled import step
 
 DAY = 86_400_000_000
 CLOCK = np.dtype(
@@ -16,8 +16,8 @@ CLOCK = np.dtype(
         ("now", np.int64),
         ("readings", np.int64),
         ("log_tick", np.float64),
-        ("unit", np.float64),
-        ("step", np.float64),
+        ("unit", np.float64),  # a day, or the tick if that is longer
+        ("step", np.float64),  # the last gap
     ]
 )
 TICK_MEMORY = 32  # steps of the clock
@@ -25,7 +25,7 @@ GAPS_OF_SILENCE = 12  # a steady story is silent for this many of its mean gaps 
 SHORTEST, FIRST, LONGEST = 0.5, 2.5, 8.0  # lifetimes, in multiples of the patience
 
 
-@kernel
+@step
 def advance(clock: np.void, time: int) -> None:
     """Move a CLOCK record on. The tick is a geometric mean, which one long silence hardly moves."""
     if clock["readings"] and time <= clock["now"]:
@@ -39,23 +39,11 @@ def advance(clock: np.void, time: int) -> None:
     clock["readings"] += 1
 
 
-@kernel
-def time_unit(clock: np.void) -> float:
-    """A day, or the feed's tick if that is longer; in microseconds."""
-    return clock["unit"]
-
-
-@kernel
-def lifetime(gap: float, unit: float, patience: float) -> float:
-    """The silence that ends a story whose members come `gap` apart. `patience` is in units."""
-    return min(max(GAPS_OF_SILENCE * gap, SHORTEST * patience * unit), LONGEST * patience * unit)
-
-
-@kernel
+@step
 def has_lapsed(clock: np.void, first_seen: int, last_seen: int, members: int, patience: float) -> bool:
-    """Whether a story, or the whole feed, has been silent for too long. Members soon outweigh the first guess."""
+    """Whether a story, or the whole feed, has been silent too long. Members soon outweigh the first guess."""
     wait, silence = patience * clock["unit"], float(clock["now"]) - float(last_seen)
     if silence <= SHORTEST * wait:
         return False
     gap = (FIRST * wait / GAPS_OF_SILENCE + float(last_seen) - float(first_seen)) / members
-    return clock["step"] > wait or silence > lifetime(gap, clock["unit"], patience)
+    return clock["step"] > wait or silence > min(GAPS_OF_SILENCE * gap, LONGEST * wait)

@@ -29,6 +29,7 @@ STORIES = pa.schema(
         ("density", pa.float64()),
         ("state", pa.string()),  # "live", "merged" or "ended"
         ("profile", pa.string()),  # "rising", "stable" or "falling"
+        ("recurring", pa.bool_()),  # a column with a fixed title rather than news
         ("born", TIMESTAMP),
         ("last_seen", TIMESTAMP),
         ("sentiment", pa.float64()),

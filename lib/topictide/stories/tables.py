@@ -92,6 +92,7 @@ def stories(
         ),  # vectors need no words
         "state": _names(STATES, snapshots["state"]),
         "profile": _names(PROFILES, snapshots["profile"]),
+        "recurring": snapshots["recurring"] > 0,
         "sentiment": pa.array(snapshots["sentiment"] / np.maximum(scored, 1), mask=scored == 0),
     }
     return assemble("stories", feed, columns)

@@ -1,12 +1,13 @@
-"""Each story's heaviest items, such as words or links, in bounded room: a Misra-Gries summary per slot."""
+"""Each story's heaviest items, such as words or links, in bounded room."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from topictide.jit import kernel
+from topictide.stories.compiled import loop, small_step, step
 from topictide.stories.contracts import NONE
 from topictide.stories.ledger import IS_LIVE, IS_MERGED
+from topictide.stories.recurring import vote
 
 # `word` and `follower` are running majority votes (Boyer-Moore): the usual spelling, and the usual next term.
 ITEM = np.dtype(
@@ -16,7 +17,7 @@ ITEM = np.dtype(
         *((name, np.int32) for name in ("count", "word", "word_votes", "follower", "follower_votes")),
     ]
 )
-FADE = 0.995  # at each pruning, so that what an old story was about gives way in the end
+FADE = 0.002  # the share of its weight that an item loses at a pruning, for each rank
 
 
 class Tally(NamedTuple):
@@ -60,7 +61,7 @@ def follow(
     return leaders
 
 
-@kernel
+@step
 def _rank(items: np.ndarray, size: int, top: int, order: np.ndarray) -> int:
     """Fill `order` with the places of the `top` heaviest items; of equals, the earlier first."""
     ranked = 0
@@ -77,23 +78,27 @@ def _rank(items: np.ndarray, size: int, top: int, order: np.ndarray) -> int:
     return ranked
 
 
-@kernel
+@step
 def _prune(tally: Tally, slot: int, order: np.ndarray) -> None:
-    """Keep the heaviest third, less the weight of the best item dropped, so that newcomers can catch up."""
-    terms, items, keep = tally.terms[slot], tally.items[slot], len(order) // 3
-    _rank(items, len(order), keep + 1, order)
-    toll, last = items[order[keep]]["weight"], order[keep]
+    """Keep the heavier half, faded by rank.
+
+    The leaders remember most of the story. The rest forget fast, so a newcomer can get in, and then climbs
+    past every item that is less frequent.
+    """
+    terms, items, keep = tally.terms[slot], tally.items[slot], len(order) // 2
+    _rank(items, len(order), keep, order)
+    for rank in range(keep):
+        items[order[rank]]["weight"] *= -(1 - FADE * (rank + 1))  # the sign marks it as kept
     kept = 0
     for place in range(len(order)):
-        weight = items[place]["weight"]
-        if weight > toll or (weight == toll and place < last):
+        if items[place]["weight"] < 0:
             terms[kept], items[kept] = terms[place], items[place]
-            items[kept]["weight"] = FADE * (weight - toll)
+            items[kept]["weight"] *= -1
             kept += 1
     tally.size[slot] = kept
 
 
-@kernel
+@small_step
 def _item(tally: Tally, slot: int, term: int, source: int, order: np.ndarray) -> np.void:
     """The slot's item for a term, new if need be."""
     terms, found = tally.terms[slot], np.int32(0)
@@ -114,14 +119,7 @@ def _item(tally: Tally, slot: int, term: int, source: int, order: np.ndarray) ->
     return item
 
 
-@kernel
-def _vote(leader: int, lead: int, choice: int, votes: int) -> tuple[int, int]:
-    if lead > 0 and leader == choice:
-        return leader, lead + votes
-    return (leader, lead - votes) if lead >= max(votes, 1) else (choice, votes - lead)
-
-
-@kernel
+@small_step
 def _count(
     tally: Tally, slot: int, mentions: Mentions, document: int, source: int, order: np.ndarray
 ) -> None:
@@ -132,28 +130,26 @@ def _count(
         follower = mentions.terms[at + 1] if at + 1 < end and mentions.adjacent[at + 1] else np.int32(NONE)
         item["weight"] += share * mentions.weights[mentions.terms[at]]
         item["count"] += 1
-        item["word"], item["word_votes"] = _vote(item["word"], item["word_votes"], mentions.words[at], 1)
-        item["follower"], item["follower_votes"] = _vote(
-            item["follower"], item["follower_votes"], follower, 1
-        )
+        item["word"], item["word_votes"] = vote(item["word"], item["word_votes"], mentions.words[at], 1)
+        item["follower"], item["follower_votes"] = vote(item["follower"], item["follower_votes"], follower, 1)
 
 
-@kernel
+@step
 def _pour(tally: Tally, slot: int, into: int, order: np.ndarray) -> None:
     for place in range(tally.size[slot]):
         poured = tally.items[slot, place]
         item = _item(tally, into, tally.terms[slot, place], poured["source"], order)
         item["weight"] += poured["weight"]
         item["count"] += poured["count"]
-        item["word"], item["word_votes"] = _vote(
+        item["word"], item["word_votes"] = vote(
             item["word"], item["word_votes"], poured["word"], poured["word_votes"]
         )
-        item["follower"], item["follower_votes"] = _vote(
+        item["follower"], item["follower_votes"] = vote(
             item["follower"], item["follower_votes"], poured["follower"], poured["follower_votes"]
         )
 
 
-@kernel
+@step
 def _report(tally: Tally, slot: int, leaders: Leaders, row: int, order: np.ndarray) -> None:
     leaders.size[row] = _rank(tally.items[slot], tally.size[slot], leaders.terms.shape[1], order)
     for rank in range(leaders.size[row]):
@@ -164,7 +160,7 @@ def _report(tally: Tally, slot: int, leaders: Leaders, row: int, order: np.ndarr
         )
 
 
-@kernel
+@loop
 def _follow(
     tally: Tally,
     mentions: Mentions,

@@ -2,14 +2,14 @@
 
 Each story has regression windows of its own, counted in members and closed only between timestamps. A window
 gives one point on each of three lines: the logarithms of weight gained per unit of event time, of scale, and
-of density, their quotient. A line is kept as running sums, which extend 2.25 and 2.26 to any number of windows.
+of density, their quotient. A line is kept as running sums, which extend 2.25 and 2.26 to many windows.
 """
 
 import math
 
 import numpy as np
 
-from topictide.jit import kernel
+from topictide.stories.compiled import small_step, step
 
 PROFILES = ("stable", "rising", "falling")
 STABLE, RISING, FALLING = range(3)
@@ -34,26 +34,26 @@ LEAST_CHANGE = math.log(1.5)  # anything smaller is no news, however certain
 OVERDUE = 6  # times its expected length, after which a window is closed with what it has
 
 
-@kernel
+@small_step
 def window_length(size: int, shortest: int) -> int:
     """Δ_Reg. It grows with the story, so that a very busy one is not judged every few seconds."""
     return max(shortest, min(size // 16, 64 * shortest))
 
 
-@kernel
+@step
 def start_trace(trace: np.void, time: int) -> None:
     trace["opened"], trace["profile"], trace["points"], trace["pace"] = time, STABLE, 0, 0
     trace["members"] = trace["weight"] = trace["scale"] = 0
 
 
-@kernel
+@small_step
 def observe(trace: np.void, weight: float, scale: float) -> None:
     trace["members"] += 1
     trace["weight"] += weight
     trace["scale"] += scale
 
 
-@kernel
+@step
 def _fit(trace: np.void, line: int, least_variance: float) -> tuple[float, float, float, float]:
     """A line's forecast for the next window and its slope, each followed by its standard error."""
     points = trace["points"]
@@ -69,7 +69,7 @@ def _fit(trace: np.void, line: int, least_variance: float) -> tuple[float, float
     return mean_y + slope * ahead, error, slope, math.sqrt(variance / spread)
 
 
-@kernel
+@step
 def _extend(trace: np.void, point: tuple[float, float, float]) -> None:
     for line in range(3):
         if trace["points"] == 0:
@@ -80,14 +80,14 @@ def _extend(trace: np.void, point: tuple[float, float, float]) -> None:
     trace["points"] += 1
 
 
-@kernel
+@step
 def _direction(change: float, error: float) -> int:
     if abs(change) <= max(error, LEAST_CHANGE):
         return STABLE
     return RISING if change > 0 else FALLING
 
 
-@kernel
+@step
 def close_window(trace: np.void, time: int) -> bool:
     """Test the lines against the open window, which has members and ends at `time`. True at a milestone."""
     members, elapsed = trace["members"], float(time) - float(trace["opened"])
@@ -115,7 +115,7 @@ def close_window(trace: np.void, time: int) -> bool:
     return milestone
 
 
-@kernel
+@step
 def has_stalled(trace: np.void, time: int, length: int, patience: float) -> bool:
     """Whether the open window is long overdue. If so the story is falling, and its lines start again."""
     elapsed = float(time) - float(trace["opened"])
@@ -127,7 +127,7 @@ def has_stalled(trace: np.void, time: int, length: int, patience: float) -> bool
     return True
 
 
-@kernel
+@step
 def merge_traces(kept: np.void, absorbed: np.void) -> None:
     """The larger story's lines and profile go on, lifted by the other's pace: a merge is not a burst."""
     if kept["pace"] == 0 or absorbed["pace"] == 0:

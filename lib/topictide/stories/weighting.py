@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topictide.jit import kernel
+from topictide.stories.compiled import loop, small_step
 from topictide.stories.contracts import Arrays
 from topictide.stories.settings import StorySettings
 from topictide.text.tokens import Tokens
@@ -13,9 +13,8 @@ from topictide.text.tokens import Tokens
 BUCKETS = 1 << 18
 DOCUMENTS = BUCKETS  # the last count is of documents
 HALVE_AT = 1 << 17  # documents; rarity follows the feed, and the buckets do not fill up
-PRIOR_DOCUMENTS = 100  # keeps the first weights from swinging
+PRIOR_DOCUMENTS = 2000  # keeps the first weights from swinging
 RAREST = 0.0005  # the share of documents below which being rarer says no more
-FIRST_SIGHT = 0.5  # a term that was never seen before can match nothing, so it counts for less
 NEGLIGIBLE = 0.1  # of a document's heaviest term
 
 
@@ -63,24 +62,24 @@ def _keys(tokens: Tokens) -> np.ndarray:
     return (tokens.hashes >> np.uint64(33)).astype(np.int32)
 
 
-@kernel
+@small_step
 def _rarity(counts: np.ndarray, key: int) -> float:
     """Inverse document frequency, falling to nothing for a term that every document has."""
     documents = counts[DOCUMENTS]
     holders = min(max(counts[key % BUCKETS], 1), documents)
     inverse = math.log(1 + (documents + PRIOR_DOCUMENTS) / (holders + RAREST * documents))
-    return inverse * (1 - (holders - 1) / (documents + 1)) * holders / (holders + FIRST_SIGHT)
+    return inverse * (1 - (holders - 1) / (documents + 1))
 
 
-@kernel
+@loop
 def _rarities(counts: np.ndarray, keys: np.ndarray, rarity: np.ndarray) -> None:
     for term in range(len(keys)):
         rarity[term] = _rarity(counts, keys[term])
 
 
-@kernel
+@small_step
 def _insert(vectors: Vectors, start: int, end: int, limit: int, key: int, weight: float) -> int:
-    """Put an entry among the sorted ones from `start` to `end`, which may grow to `limit`. Gives the new end."""
+    """Put an entry among the sorted ones from `start` to `end`, at most `limit`. Gives the new end."""
     if end == limit and weight <= vectors.weights[end - 1]:
         return end
     at = min(end, limit - 1)
@@ -91,7 +90,7 @@ def _insert(vectors: Vectors, start: int, end: int, limit: int, key: int, weight
     return min(end + 1, limit)
 
 
-@kernel
+@small_step
 def _normalise(weights: np.ndarray, start: int, end: int) -> int:
     """Drop the negligible entries and bring the rest to length 1. Gives the new end."""
     while end > start and weights[end - 1] < NEGLIGIBLE * weights[start]:
@@ -104,7 +103,7 @@ def _normalise(weights: np.ndarray, start: int, end: int) -> int:
     return end
 
 
-@kernel
+@loop
 def _weigh(
     counts: np.ndarray,
     offsets: np.ndarray,
@@ -128,7 +127,7 @@ def _weigh(
                 counts[keys[term] % BUCKETS] += 1
                 weight = _rarity(counts, keys[term])
                 if repeats[term] > 1:
-                    weight *= 1 + math.log(repeats[term])
+                    weight *= 1 + 1.5 * math.log(repeats[term])
                 end = _insert(vectors, start, end, start + most_terms, keys[term], weight)
                 repeats[term] = 0
         vectors.offsets[document + 1] = _normalise(vectors.weights, start, end)
