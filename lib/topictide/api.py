@@ -6,11 +6,12 @@ Each takes `config`, a TOML file, and settings as keywords: by the name of a fla
 
 import os
 import threading
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
 from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
 
 from topictide.config import amend, read_changes
 from topictide.errors import TopictideError
@@ -29,13 +30,14 @@ from topictide.store.remembered import HALVES
 from topictide.windows import parse_time
 
 if TYPE_CHECKING:
+    import pandas as pd
     from pyspark.sql import DataFrame, SparkSession
 
 Time = str | date | None
 
 
 def backfill(
-    inputs: "Location | Sequence[Location] | DataFrame",
+    inputs: "Location | Sequence[Location] | DataFrame | pd.DataFrame | pa.Table",
     out: Location,
     *,
     only: str | None = None,
@@ -44,11 +46,9 @@ def backfill(
     spark: "SparkSession | None" = None,
     **settings: Any,
 ) -> Tally:
-    """Ingest files, folders, Delta tables or a Spark DataFrame, and bring the tables of `out` up to date."""
+    """Ingest files, folders, Delta tables or a DataFrame, and bring the tables of `out` up to date."""
     halves = _halves(only)
-    if isinstance(inputs, str | os.PathLike):
-        inputs = [inputs]
-    source = [os.fspath(each) for each in inputs] if isinstance(inputs, Sequence) else inputs
+    source = _input(inputs)
     with _job("backfill", Output(out), source, spark, settings) as job:
         period = Period(_moment(since, job), _moment(until, job))
         if period.since is not None and period.until is not None and period.since >= period.until:
@@ -113,22 +113,31 @@ def maintain(
 def _job(
     name: str,
     output: Output,
-    source: "list[str] | DataFrame",
+    source: Any,
     spark: "SparkSession | None",
     settings: dict[str, Any],
 ) -> Iterator[Job]:
     changes = read_changes(settings.pop("config", None), settings)
-    if isinstance(source, list):
-        job = Job(name, output, changes, spark, source)
-    elif hasattr(type(source), "sparkSession"):
-        job = Job(name, output, changes, source.sparkSession)
-    else:
-        raise TopictideError(f"the input must be paths or a Spark DataFrame, not {type(source).__name__}")
-    began = time.perf_counter()
+    spark = source.sparkSession if _is_spark(source) else spark
+    job = Job(name, output, changes, spark, source if isinstance(source, list) else ())
     with explained(job.config):
         yield job
-    seconds = {f"{step}_seconds": seconds for step, seconds in job.seconds.items()}
-    output.record_metrics(name, {"seconds": time.perf_counter() - began, **seconds}, "job")
+    output.record_metrics(name, job.stopwatch.metrics(), "job")
+
+
+def _is_spark(source: object) -> bool:
+    return hasattr(type(source), "sparkSession")
+
+
+def _input(inputs: Any) -> "list[str] | pa.Table | DataFrame":
+    if isinstance(inputs, str | os.PathLike):
+        return [os.fspath(inputs)]
+    try:
+        if isinstance(inputs, Sequence):
+            return [os.fspath(each) for each in inputs]
+        return inputs if _is_spark(inputs) else pa.table(inputs)
+    except (TypeError, ValueError) as error:
+        raise TopictideError(f"the input must be paths, or a Spark, pandas or Arrow table: {error}") from None
 
 
 def _halves(only: str | None) -> Sequence[str]:

@@ -1,6 +1,8 @@
-"""Shares work or files out by size."""
+"""Shares rows, work or files out."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+
+import numpy as np
 
 
 def runs(sizes: Iterable[float], limit: float) -> list[slice]:
@@ -14,3 +16,10 @@ def runs(sizes: Iterable[float], limit: float) -> list[slice]:
             found.append(slice(position, position + 1))
             total = size
     return found
+
+
+def positions_by_value(values: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
+    """Each distinct integer with the positions that hold it, both ascending."""
+    order = np.argsort(values, kind="stable")
+    distinct, firsts = np.unique(values[order], return_index=True)
+    return zip(distinct.tolist(), np.split(order, firsts)[1:], strict=True)

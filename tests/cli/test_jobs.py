@@ -29,6 +29,7 @@ def folder(tmp_path):
         ("backfill in.jsonl --out out --set topics.nonsense=1", "no setting topics.nonsense"),
         ("backfill in.jsonl --out out --config missing.toml", "missing.toml"),
         ("backfill in.jsonl --out out --since 2020 --until 2019", "not before"),
+        ("backfill in.jsonl --out out --query the", "the"),
         ("backfill in.jsonl", "--out"),
         ("stream kafka://host:9092 --out out", "kafka://HOST:PORT/TOPIC"),
         ("stream nowhere --out out", "no folder nowhere"),

@@ -2,6 +2,7 @@ import json
 import random
 from datetime import UTC, datetime
 
+import pandas as pd
 import pytest
 from benchmarks.jobs.outputs import contents, rows
 from benchmarks.jobs.planted import planted, write_lines
@@ -80,6 +81,17 @@ def test_when_most_rows_fail_nothing_is_stored_and_the_right_flag_then_works(bac
         backfill(documents, only="topics", window="year")
     assert backfill(documents, only="topics", time_column="sent") == Tally(30)
     assert rows(out, "rejects") == []
+
+
+def test_posts_without_words_do_not_stop_a_job(backfill):
+    wordless = [post(f"photo{number}", " ") for number in range(30)]
+    assert backfill([*wordless, *planted(10)], only="topics") == Tally(10, 0, 30)
+
+
+def test_a_pandas_frame_gives_the_files_documents(backfill, out, tmp_path):
+    backfill(planted(30), only="topics")
+    topictide.backfill(pd.DataFrame(planted(30)), tmp_path / "frame", window="day", only="topics")
+    assert rows(tmp_path / "frame", "documents") == rows(out, "documents")
 
 
 def test_column_names_are_remembered_but_an_encoding_is_not(tmp_path, out):

@@ -120,7 +120,7 @@ def test_kafka_messages_arrive_in_their_order_wherever_batches_are_cut(broker, t
 def test_kafka_credentials_are_used_and_never_stored_or_shown(broker, out, monkeypatch):
     broker.send("private", DOCUMENTS[:20])
     source, settings = broker.source("private", secure=True), {"once": True, "only": "topics"}
-    with pytest.raises(JobFailedError, match="(?i)authentication") as failure:
+    with pytest.raises(JobFailedError, match=r"(?i)authentication") as failure:
         topictide.stream(source, out, kafka=login("wrong-secret"), **settings)
     assert "wrong-secret" not in str(failure.value)
 

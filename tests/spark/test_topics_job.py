@@ -90,7 +90,7 @@ def test_a_contradicting_setting_is_refused_by_name_and_rebuild_applies_it(expec
 def test_an_interrupted_rebuild_is_finished_by_the_next(expected, crash_at, backfill, out):
     backfill(DOCUMENTS, only="topics", window="week")
     crash_at("topics", lambda: topictide.rebuild(out, only="topics", window="day"))
-    with pytest.raises(TopictideError, match="rebuild .* unfinished"):
+    with pytest.raises(TopictideError, match=r"rebuild .* unfinished"):
         backfill(DOCUMENTS, only="topics")
     topictide.rebuild(out, only="topics")
     assert contents(out, TABLES) == expected

@@ -44,23 +44,20 @@ def test_jobs_keep_files_few_by_themselves(tmp_path):
 
 
 def test_collected_topics_are_hidden_until_late_data_brings_them_back(tmp_path):
-    steady = [
-        {**row, "id": f"{day}-{row['id']}"}
-        for day in range(6)
-        for row in planted(100, start=START + timedelta(days=day))
-    ]
-    out = backfill(tmp_path, "steady.jsonl", steady)
+    out = backfill(tmp_path, "days.jsonl", planted(144 * 6))
+    strict = {"topics": {"garbage": {"min_specificity": 1e9, "short_trend": 10, "old_days": 2}}}
     everything = len(rows(out, "topics"))
-    assert topictide.maintain(out, dry_run=True).hidden_topics > 0
+    assert topictide.maintain(out, dry_run=True, **strict).hidden_topics > 0
     assert not any(topic["hidden"] for topic in rows(out, "topics"))
 
-    hidden_count = topictide.maintain(out).hidden_topics
+    hidden_count = topictide.maintain(out, **strict).hidden_topics
     hidden = [topic for topic in rows(out, "topics") if topic["hidden"]]
     assert (len(hidden), len(rows(out, "topics"))) == (hidden_count, everything)
-    assert topictide.maintain(out).hidden_topics == 0
+    assert hidden_count < everything
+    assert topictide.maintain(out, **strict).hidden_topics == 0
 
     day = hidden[0]["window_start"]
-    backfill(tmp_path, "late.jsonl", planted(60, seed=1, stories=1, start=day))
+    backfill(tmp_path, "late.jsonl", planted(60, seed=1, stories=1, start=day, first=5000, minutes=0))
     assert not any(topic["hidden"] for topic in rows(out, "topics") if topic["window_start"] == day)
 
 

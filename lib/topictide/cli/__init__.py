@@ -7,7 +7,7 @@ import sys
 import click
 
 from topictide.cli import evaluate, explore, jobs, upkeep
-from topictide.errors import StoppedError, TopictideError
+from topictide.errors import JobFailedError, StoppedError, TopictideError
 
 
 @click.group(
@@ -40,6 +40,8 @@ def main(arguments: list[str] | None = None) -> None:
         if os.environ.get("TOPICTIDE_SPARK_LOG"):
             raise
         _fail(str(error), error.exit_code)
+    except OSError as error:
+        _fail(str(error), JobFailedError.exit_code)
 
 
 def _fail(message: str, exit_code: int) -> None:

@@ -33,8 +33,12 @@ analysis = _together(
         "--window", metavar="W", help="hour, day, week, month, quarter or year, or 5years, 15minutes."
     ),
     click.option("--timezone", metavar="ZONE", help="Of the windows, and of times without an offset. [UTC]"),
-    click.option("--query", metavar="TERMS", help="Only documents that match reach the stories."),
-    click.option("--exclude", metavar="TERMS", help="Documents with one of these never reach the stories."),
+    click.option(
+        "--query",
+        metavar="TERMS",
+        help="Only documents with these words reach the stories; commas part alternatives.",
+    ),
+    click.option("--exclude", metavar="TERMS", help="Documents that match this never reach them."),
     click.option("--reformulate/--no-reformulate", default=None, help="Let the query follow the news. [on]"),
     click.option("--sentiment/--no-sentiment", default=None, help="Score documents with VADER."),
     click.option("--sentiment-column", metavar="NAME", help="Scores that the documents bring."),

@@ -4,11 +4,13 @@ import logging
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+import pyarrow as pa
+
 from topictide.errors import TopictideError
 from topictide.spark import stories_job, topics_job
 from topictide.spark.deliveries import Period
 from topictide.spark.file_source import FileSource
-from topictide.spark.frame_source import delta_frame, ingest_frame, is_delta, is_kafka
+from topictide.spark.frame_source import delta_frame, ingest_frame, ingest_table, is_delta, is_kafka
 from topictide.spark.ingest import Tally
 from topictide.spark.job import Job, in_background
 from topictide.store.locks import Lock
@@ -20,10 +22,14 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 
-def backfill(job: Job, inputs: "Sequence[str] | DataFrame", halves: Sequence[str], period: Period) -> Tally:
+def backfill(
+    job: Job, inputs: "Sequence[str] | pa.Table | DataFrame", halves: Sequence[str], period: Period
+) -> Tally:
     job.check_settings()
     if isinstance(inputs, Sequence):
         tally = _ingest_locations(job, inputs, halves, period)
+    elif isinstance(inputs, pa.Table):
+        tally = ingest_table(job, inputs, period)
     else:
         tally = ingest_frame(job, inputs, "DataFrame", period, strict=True)
     update(job, halves)
@@ -35,7 +41,7 @@ def update(job: Job, halves: Sequence[str]) -> None:
     stories = in_background(lambda: _timed_stories(job)) if "stories" in halves else None
     try:
         if "topics" in halves:
-            with job.timed("topics"), Lock(job.output, "results").held():
+            with job.stopwatch.step("topics"), Lock(job.output, "results").held():
                 topics_job.refresh(job)
         if stories:
             stories.result()
@@ -48,7 +54,7 @@ def update(job: Job, halves: Sequence[str]) -> None:
 
 
 def _timed_stories(job: Job) -> None:
-    with job.timed("stories"):
+    with job.stopwatch.step("stories"):
         stories_job.catch_up(job)
 
 

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from topictide.readers.intake import Intake
 from topictide.spark.parcels import pack, unpack
-from topictide.store.status import short_reasons
+from topictide.store.status import short_reasons, tally
 from topictide.window_size import DAY, MINUTE
 from topictide.windows import Calendar
 
@@ -82,10 +82,10 @@ def survey(delivery: Delivery, calendar: Calendar | None) -> Survey:
 
 def _reasons(rejects: pa.Table) -> Iterator[tuple[str, int, str]]:
     reasons = short_reasons(rejects["reason"])
-    for reason in pc.value_counts(reasons).to_pylist():
-        first = rejects.slice(pc.index(reasons, reason["values"]).as_py(), 1).to_pylist()[0]
+    for reason, count in tally(reasons).items():
+        first = rejects.slice(pc.index(reasons, reason).as_py(), 1).to_pylist()[0]
         yield (
-            reason["values"],
-            reason["counts"],
+            reason,
+            count,
             f"{first['source']} ({first['reason']}): {first['raw']!r:.200}",
         )

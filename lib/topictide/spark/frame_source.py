@@ -1,10 +1,12 @@
-"""Input that Spark reads: Delta tables, Kafka topics and a caller's DataFrames."""
+"""Input that comes as a frame: Delta tables, Kafka topics and a caller's DataFrames."""
 
 import hashlib
 import os
 import pickle
+import socket
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -12,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from topictide.config import Config
-from topictide.errors import TopictideError
+from topictide.errors import JobFailedError, TopictideError
 from topictide.readers.intake import Intake, Layout, plan_table, read_messages, read_table
 from topictide.spark.deliveries import Delivery, Period, deliver
 from topictide.spark.ingest import BROKER_COLUMNS, Tally, ingest
@@ -45,6 +47,19 @@ def kafka_address(source: str) -> tuple[str, str]:
             "write a Kafka source as kafka://HOST:PORT/TOPIC, with any credentials under [kafka]"
         )
     return servers, topic
+
+
+def check_kafka(source: str) -> None:
+    """Kafka's own client would try a mistyped address for minutes."""
+    servers, _ = kafka_address(source)
+    for server in servers.split(","):
+        host, _, port = server.rpartition(":")
+        with (
+            suppress(OSError, ValueError, OverflowError),
+            socket.create_connection((host.strip("[]"), int(port)), 10),
+        ):
+            return
+    raise JobFailedError(f"no Kafka broker answers at {servers}")
 
 
 def delta_frame(job: Job, location: str) -> "DataFrame":
@@ -94,14 +109,24 @@ def ingest_frame(job: Job, frame: "DataFrame", source: str, period: Period, stri
     head = frame.limit(limit).toArrow()
     if not len(head):
         return ingest(job, OnDriver([]), strict)
-    now = time.time_ns() // 1000
-    reader: Reader = partial(_read_messages, source, job.config, now)
-    if not is_kafka(source):
-        layout = job.with_remembered_columns(partial(plan_table, head, source))
-        job.tell(layout.notes)
-        reader = partial(_read_rows, source, layout, job.config, now, period)
+    if is_kafka(source):
+        reader: Reader = partial(_read_messages, source, job.config, time.time_ns() // 1000)
+    else:
+        reader = _row_reader(job, head, source, period)
     deliveries = OnDriver([reader(head, ())]) if job.is_small(len(head)) else _on_executors(frame, reader)
     return ingest(job, deliveries, strict, from_broker=is_kafka(source))
+
+
+def ingest_table(job: Job, table: pa.Table, period: Period) -> Tally:
+    """Rows that the caller holds in memory already, such as a pandas frame's."""
+    reader = _row_reader(job, table, "DataFrame", period)
+    return ingest(job, OnDriver([reader(table, ())]), strict=True)
+
+
+def _row_reader(job: Job, sample: pa.Table, source: str, period: Period) -> Reader:
+    layout = job.with_remembered_columns(partial(plan_table, sample, source))
+    job.tell(layout.notes)
+    return partial(_read_rows, source, layout, job.config, time.time_ns() // 1000, period)
 
 
 def _with_plain_vectors(frame: "DataFrame") -> "DataFrame":

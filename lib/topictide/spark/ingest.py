@@ -7,7 +7,6 @@ from dataclasses import asdict, dataclass
 from functools import partial
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -15,6 +14,7 @@ from topictide.columns import TIMESTAMP
 from topictide.config import Config, amend
 from topictide.errors import TopictideError
 from topictide.readers import kept
+from topictide.runs import positions_by_value
 from topictide.spark.admission import IN_TIME_ORDER, Admission, Admitted, window_groups
 from topictide.spark.deliveries import Delivery, Survey, survey, times_of
 from topictide.spark.job import Job
@@ -31,6 +31,7 @@ log = logging.getLogger(__name__)
 BROKER_COLUMNS = ("_partition", "_offset", "_sent")  # where a Kafka message stood
 _REJECT_GROUPS = 4
 _FEW_REJECTS = 10
+_NO_TEXT = "no text"
 
 
 @dataclass
@@ -60,7 +61,7 @@ def calendar_of(config: Config) -> Calendar:
 
 def ingest(job: Job, deliveries: Tasks, strict: bool, from_broker: bool = False) -> Tally:
     """Store deliveries, or nothing if one is a TopictideError or if `strict` and most rows fail."""
-    with job.timed("ingest"), deliveries.kept() as deliveries:
+    with job.stopwatch.step("ingest"), deliveries.kept() as deliveries:
         window = job.config.window
         found = _survey(deliveries, job.config)
         if strict:
@@ -95,7 +96,9 @@ def _survey(deliveries: Tasks, config: Config) -> Survey:
 
 def _refuse_if_most_fail(found: Survey, limit: float) -> None:
     failed, good = found.reasons.total(), found.times.total() + found.outside
-    if failed > limit * (failed + good) and (failed >= _FEW_REJECTS or not good):
+    # Many posts have no words, so those point to a wrong flag only if nearly all rows lack them.
+    wordless = found.reasons[_NO_TEXT] if found.reasons[_NO_TEXT] < 9 * good else 0
+    if failed - wordless > limit * (failed + good) and (failed >= _FEW_REJECTS or not good):
         reason, _ = found.reasons.most_common(1)[0]
         raise TopictideError(
             f"{failed:,} of {failed + good:,} rows cannot be used, so nothing was stored; for example "
@@ -157,8 +160,8 @@ def _split(
         starts = calendar.bounds(times_of(documents)).starts
         documents = documents.append_column("window_start", pa.array(starts, TIMESTAMP))
         group = np.searchsorted(first_windows, starts, side="right") - 1
-        for number, rows in pd.Series(group).groupby(group).indices.items():
-            yield int(number), whole._replace(documents=pack(documents.take(rows)), rejects=b"")
+        for number, rows in positions_by_value(group):
+            yield number, whole._replace(documents=pack(documents.take(rows)), rejects=b"")
 
 
 def _admit(admission: Admission, first_arrivals: np.ndarray, group: tuple[int, list[Delivery]]) -> Admitted:

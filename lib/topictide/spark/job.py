@@ -2,7 +2,6 @@
 
 import logging
 import threading
-import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager
@@ -14,10 +13,12 @@ from msgspec.structs import replace
 from topictide.config import Changes, Config, amend
 from topictide.errors import StoppedError, TopictideError
 from topictide.spark.session import get_session
+from topictide.spark.stopwatch import Stopwatch
 from topictide.spark.tasks import OnDriver, OnExecutors, Tasks
 from topictide.store.files import Change, Selector, Snapshot
 from topictide.store.output import Output
 from topictide.store.remembered import recalled, refuse_contradictions
+from topictide.stories.query import clauses
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
@@ -59,8 +60,12 @@ class Job:
         self.output = output
         self.changes = changes
         self.config = amend(recalled(output.config), changes)
+        for phrases in (self.config.query.terms, self.config.query.exclude):
+            clauses.parse(
+                phrases, self.config.text
+            )  # so that a bad query is refused before anything is stored
         self.stopping = threading.Event()
-        self.seconds: dict[str, float] = {}
+        self.stopwatch = Stopwatch()
         self._locations = [output.uri, *sources]
         self._given = spark
         self._session: Future[SparkSession] | None = None
@@ -127,7 +132,7 @@ class Job:
             return self._session
 
     def _open_session(self) -> "SparkSession":
-        with self.timed("spark_start"):
+        with self.stopwatch.step("spark_start"):
             return self._given or get_session(self._locations)
 
     @property
@@ -149,9 +154,3 @@ class Job:
         # Copying a row is far less work than finding its topic.
         tasks = self.tasks(singles, table.rows // 20, per_task=8)
         return Change.joined(tasks.map(lambda single: single.without(unwanted, columns)).collect())
-
-    @contextmanager
-    def timed(self, step: str) -> Iterator[None]:
-        start = time.perf_counter()
-        yield
-        self.seconds[step] = self.seconds.get(step, 0) + time.perf_counter() - start

@@ -16,15 +16,21 @@ from topictide.columns import TIMESTAMP
 from topictide.config import Config
 from topictide.readers.kept import stored_name
 from topictide.readers.values import as_sentiment, as_vectors
+from topictide.runs import positions_by_value
 from topictide.spark.parcels import pack, unpack
+from topictide.spark.stopwatch import Stopwatch
 from topictide.store.files import Snapshot
+from topictide.store.status import tally
 
 if TYPE_CHECKING:
     from pyspark.sql.streaming.state import GroupState
 
     from topictide.stories.feed import FeedModel
 
-PREPARED = "feed string, arrival long, parcel binary"
+PREPARED = "feed string, arrival long, parcel binary, seconds double"
+_PREPARED = pa.schema(
+    {"feed": pa.string(), "arrival": pa.int64(), "parcel": pa.binary(), "seconds": pa.float64()}
+)
 STATE = "arrival long, request long, model binary"
 OUTPUT = "name string, parcel binary"
 WRITTEN = "name string, description string"
@@ -46,43 +52,47 @@ class Operator:
         for batch in batches:
             documents = self._typed(batch)
             feeds = documents["feed"].combine_chunks().dictionary_encode()
-            for number, rows in pd.Series(feeds.indices).groupby(feeds.indices.to_numpy()).indices.items():
+            for number, rows in positions_by_value(feeds.indices.to_numpy()):
+                stopwatch = Stopwatch()
                 own = documents if len(rows) == len(documents) else documents.take(rows)
                 # An edited article keeps the place in the stories that its first version took.
                 new = own.filter(own["replaces"].is_null()) if own["replaces"].null_count < len(own) else own
                 parcel = pack(prepare(new, self.config)) if len(new) else None
-                row = [feeds.dictionary[int(number)].as_py(), pc.max(own["arrival"]).as_py(), parcel]
-                types = {"feed": pa.string(), "arrival": pa.int64(), "parcel": pa.binary()}
-                yield pa.record_batch([[value] for value in row], pa.schema(types))
+                row = [
+                    feeds.dictionary[number].as_py(),
+                    pc.max(own["arrival"]).as_py(),
+                    parcel,
+                    stopwatch.seconds,
+                ]
+                yield pa.record_batch([[value] for value in row], _PREPARED)
 
     def update(self, key: Any, chunks: Iterator[pd.DataFrame], state: "GroupState") -> Iterator[pd.DataFrame]:
         """Advance one feed's model over its new documents, in order of arrival."""
         from topictide.stories.feed import FeedModel
 
-        (feed,) = key
-        seen, request, stored = state.get if state.exists else (0, self.last_request, None)
-        model = (
-            FeedModel.from_bytes(bytes(stored), feed, self.config) if stored else FeedModel(feed, self.config)
-        )
-        self._forget(model, request)
-        parcels = pd.concat(chunks)
-        documents = _unseen([unpack(parcel) for parcel in parcels["parcel"].dropna()], seen)
-        counts: Counter[str] = Counter()
-        for name, rows in self._process(model, documents):
-            yield pd.DataFrame({"name": [name], "parcel": [pack(rows)]})
-            if name == "story_documents":
-                counts.update(
-                    {each["values"]: each["counts"] for each in pc.value_counts(rows["status"]).to_pylist()}
-                )
-        saved, seen = model.to_bytes(), max(seen, int(parcels["arrival"].max()))
-        state.update((seen, self.last_request, saved))
+        (feed,), parcels, stopwatch = key, pd.concat(chunks), Stopwatch()
+        with stopwatch.step("state"):
+            seen, request, stored = state.get if state.exists else (0, self.last_request, None)
+            model = (
+                FeedModel.from_bytes(bytes(stored), feed, self.config)
+                if stored
+                else FeedModel(feed, self.config)
+            )
+        with stopwatch.step("kernels"):
+            self._forget(model, request)
+            results = list(self._process(model, _unseen(list(map(unpack, parcels["parcel"].dropna())), seen)))
+        with stopwatch.step("state"):
+            saved, seen = model.to_bytes(), max(seen, int(parcels["arrival"].max()))
+            state.update((seen, self.last_request, saved))
         report = {
             "feed": feed,
             "arrival": seen,
-            **counts,
             "live_stories": model.live_stories,
             "state_bytes": len(saved),
         }
+        report |= {**_statuses(results), **stopwatch.steps(), "tokenising_seconds": parcels["seconds"].sum()}
+        for name, rows in results:
+            yield pd.DataFrame({"name": [name], "parcel": [pack(rows)]})
         yield pd.DataFrame({"name": [REPORT], "parcel": [json.dumps(report).encode()]})
 
     def write(self, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
@@ -127,6 +137,10 @@ class Operator:
         if done < self.last_request:
             requests = self.forgotten.read(["arrival", "before"], pc.field("request") > done)
             model.forget(np.array(requests["arrival"].drop_null()), pc.max(requests["before"]).as_py())
+
+
+def _statuses(results: list[tuple[str, pa.Table]]) -> Counter[str]:
+    return sum((tally(rows["status"]) for name, rows in results if name == "story_documents"), Counter())
 
 
 def _unseen(tables: list[pa.Table], seen: int) -> pa.Table | None:

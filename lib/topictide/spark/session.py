@@ -1,9 +1,9 @@
 """Starts Spark, on this machine or as the options for spark-submit say."""
 
+import atexit
 import os
 import shlex
 import sys
-import warnings
 from collections.abc import Iterable
 from itertools import pairwise
 from pathlib import Path
@@ -42,8 +42,10 @@ def get_session(locations: Iterable[str] = ()) -> "SparkSession":
     options = shlex.split(os.environ.get("PYSPARK_SUBMIT_ARGS", "").removesuffix("pyspark-shell"))
     prepare_environment(options)
     os.environ["PYSPARK_SUBMIT_ARGS"] = shlex.join([*submit_options(options, locations), "pyspark-shell"])
-    with warnings.catch_warnings(action="ignore"):
-        return builder.getOrCreate()
+    session = builder.getOrCreate()
+    if not is_local(options):  # a cluster takes a driver that just exits for one that has failed
+        atexit.register(session.stop)
+    return session
 
 
 def prepare_environment(options: list[str]) -> None:

@@ -3,7 +3,6 @@
 import json
 import logging
 import threading
-import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,6 +19,7 @@ from topictide.spark.job import Job, carried_columns
 from topictide.spark.queries import SupervisedQuery
 from topictide.spark.reorder import sort_documents
 from topictide.spark.session import hadoop_uri, streaming_session
+from topictide.spark.stopwatch import Stopwatch
 from topictide.store import filesystem
 from topictide.store.files import Change, DataFile
 from topictide.store.locks import Lock
@@ -147,14 +147,14 @@ class _Sink:
         self._guard = threading.Lock()
 
     def commit(self, batch: "DataFrame", number: int) -> None:
-        began = time.perf_counter()
+        stopwatch = Stopwatch()
         written: dict[str, list[Any]] = defaultdict(list)
         for name, description in batch.collect():
             written[name].append(json.loads(description))
         reports = written.pop(operator.REPORT, [])
         last = max((report.pop("arrival") for report in reports), default=0)
         output = self._job.output
-        with self._guard, self._job.keeping_errors():
+        with self._guard, self._job.keeping_errors(), stopwatch.step("commit"):
             if not self._open:
                 raise RuntimeError("the query is stopping")  # so that Spark runs this batch again
             if last <= output.table("story_documents").mark("arrival"):
@@ -165,7 +165,7 @@ class _Sink:
                         Change([DataFile(*file) for file in written[name]]), {"arrival": last}
                     )
         count = sum(DataFile(*file).rows for file in written["story_documents"])
-        totals = {"documents": count, "seconds": time.perf_counter() - began}
+        totals = {"documents": count, **stopwatch.metrics()}
         output.record_feed_metrics(
             self._job.name, {None: totals} | {report.pop("feed"): report for report in reports}, "stories"
         )

@@ -31,6 +31,8 @@ _STOP_SECONDS = 30
 
 def stream(job: Job, source: "str | DataFrame", halves: Sequence[str], once: bool) -> Tally:
     job.check_settings()
+    if isinstance(source, str):
+        _check_source(source)
     tally = Tally()
     with sole_stream(job.output):
         if (
@@ -53,6 +55,13 @@ def stream(job: Job, source: "str | DataFrame", halves: Sequence[str], once: boo
     return tally
 
 
+def _check_source(source: str) -> None:
+    if frame_source.is_kafka(source):
+        frame_source.check_kafka(source)
+    elif not any(sign in source for sign in ("://", "*", "?", "[")) and not filesystem.exists(source):
+        raise TopictideError(f"there is no folder {source}")
+
+
 def _open_output(job: Job, halves: Sequence[str]) -> None:
     """Before the first document, so that the stories take documents in the order that they come in."""
     with Lock(job.output, "documents").held():
@@ -70,8 +79,6 @@ def _from_folder(
     job: Job, folder: str, halves: Sequence[str], once: bool, tally: Tally
 ) -> Callable[[], None]:
     """Check the flags on the files that are there, ingest them if `once`, and return the polling loop."""
-    if "://" not in folder and not any(sign in folder for sign in "*?[") and not filesystem.exists(folder):
-        raise TopictideError(f"there is no folder {folder}")
     source = FileSource(job, [folder], Period())
     first = not (job.output.manifest and job.output.table("documents").mark("arrival"))
     files = source.unread(missing_ok=True) if once or first else []
@@ -97,8 +104,6 @@ def _from_frame(
     job: Job, source: "str | DataFrame", halves: Sequence[str], once: bool, tally: Tally
 ) -> Callable[[], None]:
     name = source if isinstance(source, str) else "DataFrame"
-    if frame_source.is_kafka(name):
-        frame_source.kafka_address(name)
     _open_output(job, halves)
 
     def start() -> "StreamingQuery":

@@ -1,13 +1,13 @@
 """Brings the topic tables up to date with `documents`, computing only the windows that have changed."""
 
 import logging
-import time
 from collections.abc import Sequence
 from functools import partial
 
 from topictide.runs import runs
 from topictide.spark.ingest import calendar_of
 from topictide.spark.job import Job
+from topictide.spark.stopwatch import Stopwatch
 from topictide.spark.window_tasks import WindowTasks, Written, neighbours
 from topictide.store.census import KEY_COLUMNS, Key, computed, covering, key_positions, stale_windows
 from topictide.store.files import Change, Snapshot
@@ -25,7 +25,7 @@ def refresh(job: Job, closed_only: bool = False, recount: bool = False) -> int:
 
     `windows` is committed last, so after a crash the same windows are stale and are replaced again.
     """
-    began = time.perf_counter()
+    stopwatch = Stopwatch()
     documents = job.output.table("documents").snapshot()
     stale = stale_windows(job.output, documents, recount)
     if not stale:
@@ -44,7 +44,8 @@ def refresh(job: Job, closed_only: bool = False, recount: bool = False) -> int:
         job.config, calendar_of(job.config), {name: table.of([]) for name, table in stored.items()}
     )
 
-    found = _discover(job, work, documents, {key: size for key, size in stale.items() if size})
+    with stopwatch.step("clustering"):
+        found = _discover(job, work, documents, {key: size for key, size in stale.items() if size})
     changes = {
         name: _replacement(job, stored[name], list(stale), name, found)
         for name in ("clusters", "topic_documents", "windows")
@@ -53,13 +54,15 @@ def refresh(job: Job, closed_only: bool = False, recount: bool = False) -> int:
     sides = {side for pair in neighbours(list(stale), work.calendar) for side in pair}
     touched = sorted({*stale, *(sides & sizes.keys())})
     filled = {key: sizes[key] for key in touched if sizes[key]}
-    linked = _assimilate(job, work, stored["windows"].after(changes["windows"]), filled)
+    with stopwatch.step("linking"):
+        linked = _assimilate(job, work, stored["windows"].after(changes["windows"]), filled)
     changes |= {name: _replacement(job, stored[name], touched, name, linked) for name in ("topics", "links")}
 
     progress = {} if closed_only else {"arrival": documents.greatest("arrival")}
-    for name in TOPIC_TABLES:
-        job.output.table(name).commit(changes[name], progress if name == "windows" else None)
-    counts = {"windows": len(stale), "documents": sum(stale.values()), "seconds": time.perf_counter() - began}
+    with stopwatch.step("commit"):
+        for name in TOPIC_TABLES:
+            job.output.table(name).commit(changes[name], progress if name == "windows" else None)
+    counts = {"windows": len(stale), "documents": sum(stale.values()), **stopwatch.metrics()}
     job.output.record_metrics(job.name, counts, "topics")
     return len(stale)
 

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from topictide.columns import TIMESTAMP
 from topictide.config import Config
+from topictide.runs import positions_by_value
 from topictide.store.census import KEY_COLUMNS, Key, covering, key_positions
 from topictide.store.files import DataFile, Snapshot
 from topictide.store.schemas import WINDOWS
@@ -108,9 +109,5 @@ def _read(table: Snapshot, keys: Sequence[Key], columns: list[str]) -> dict[Key,
     wanted = pc.field("window_start").isin(starts) & pc.field("feed").isin({key.feed for key in keys})
     rows = covering(table, keys).read([*KEY_COLUMNS, *columns], wanted)
     position = pc.fill_null(key_positions(rows, keys), -1).to_numpy()
-    order = np.argsort(position, kind="stable")
-    edges = np.searchsorted(position[order], np.arange(len(keys) + 1))
-    rows = rows.select(columns).take(order)
-    return {
-        key: rows[start:end] for key, start, end in zip(keys, edges, edges[1:], strict=False) if end > start
-    }
+    rows = rows.select(columns).combine_chunks()
+    return {keys[at]: rows.take(own) for at, own in positions_by_value(position) if at >= 0}

@@ -11,6 +11,8 @@ from topictide.errors import TopictideError
 
 Location = str | os.PathLike[str]
 
+_OBJECT_STORES = ("s3", "gcs")  # which have no folders, and show a file only when it is whole
+
 
 def absolute(location: Location) -> str:
     """An absolute local path or a URI, which means the same in every process."""
@@ -58,11 +60,14 @@ def write_bytes(location: str, data: bytes) -> None:
     """Replace a file, so that a reader or a crash sees all of it or none."""
     filesystem, path = resolve(location)
     folder, _, name = path.rpartition("/")
-    draft = f"{folder}/.{name}.{os.urandom(4).hex()}.tmp"
-    filesystem.create_dir(folder)
+    draft = path
+    if filesystem.type_name not in _OBJECT_STORES:
+        draft = f"{folder}/.{name}.{os.urandom(4).hex()}.tmp"
+        filesystem.create_dir(folder)
     with filesystem.open_output_stream(draft, compression=None) as file:
         file.write(data)
-    filesystem.move(draft, path)
+    if draft != path:
+        filesystem.move(draft, path)
 
 
 def listing(folder: str, recursive: bool = False) -> list[fs.FileInfo]:

@@ -43,16 +43,13 @@ def short_reasons(reasons: pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.list_element(pc.split_pattern(reasons, ": ", max_splits=1), 0)
 
 
+def tally(values: pa.Array | pa.ChunkedArray) -> Counter[str]:
+    return Counter({each["values"]: each["counts"] for each in values.value_counts().to_pylist()})
+
+
 def rejects_by_reason(output: Output) -> dict[str, int]:
-    counts: Counter[str] = Counter()
-    for batch in output.table("rejects").batches(["reason"]):
-        counts.update(
-            {
-                each["values"]: each["counts"]
-                for each in short_reasons(batch["reason"]).value_counts().to_pylist()
-            }
-        )
-    return dict(counts.most_common())
+    batches = output.table("rejects").batches(["reason"])
+    return dict(sum((tally(short_reasons(batch["reason"])) for batch in batches), Counter()).most_common())
 
 
 def status(output: Output) -> Status:
