@@ -50,8 +50,8 @@ class VectorClusterer:
         return Clustering(*map(np.concatenate, zip(*parts, strict=True)))
 
     def drop(self, slots: np.ndarray) -> None:
-        """Free these slots without an event. The sample may hold forgotten vectors, so it starts again."""
-        self.survey.sample[:], self.survey.scales["offered"] = 0, 0
+        """Free these slots without an event. The samples may hold forgotten vectors, so start again."""
+        self.survey.sample[:] = self.survey.latest[:] = self.survey.scales["offered"] = 0
         self.records["members"][slots] = 0
 
     def to_arrays(self) -> Arrays:

@@ -1,5 +1,10 @@
-"""What the stream's own vectors say about its scales, so that none has to be set."""
+"""What the stream's own vectors say about its scales, so that none has to be set.
 
+σ₀² is the largest of three cautious estimates, since pieces of a cluster can merge later but clusters that
+were run together stay so.
+"""
+
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +15,7 @@ from topictide.stories.vectors.story import Rules, squared_distance
 SCALES = np.dtype(
     [
         ("seen", "i8"),
-        ("offered", "i8"),  # to the sample, since it was last emptied
+        ("offered", "i8"),  # to `sample` and `latest`, since they were last emptied
         ("initial", "f8"),  # σ₀²
         ("dimension", "f8"),  # d: how many axes carry the variance
         ("background", "f8"),  # the similarity of unrelated unit vectors
@@ -19,19 +24,22 @@ SCALES = np.dtype(
 SAMPLE, RECENT = 64, 256
 HORIZON = 100_000  # the sample stands for about this many documents
 REFRESH = 32
-# A new story's radius is at least about half of that of a cell, were the data's extent cut into 200 cells.
-CELLS, CELL_SHARE = 200.0, 0.2
+BINS = 1400  # of squared distance, two to a doubling, with 1 in the middle
+CELLS, CELL_SHARE = 200.0, 0.15
 LEAST_SCALE = 1e-100
 
 
 class Survey(NamedTuple):
     scales: np.ndarray  # one record
     sample: np.ndarray  # SAMPLE vectors, a reservoir
+    latest: np.ndarray  # the SAMPLE last vectors
+    pairs: np.ndarray  # a fading histogram of each vector's distances to those
     nearest: np.ndarray  # for the RECENT last vectors, the squared distance to the nearest story
 
 
 def new_survey(dimension: int) -> Survey:
-    return Survey(np.zeros(1, SCALES), np.zeros((SAMPLE, dimension)), np.zeros(RECENT))
+    sample, latest = np.zeros((2, SAMPLE, dimension))
+    return Survey(np.zeros(1, SCALES), sample, latest, np.zeros(BINS), np.zeros(RECENT))
 
 
 @kernel
@@ -50,38 +58,84 @@ def _far_distance(sample: np.ndarray) -> float:
 
 
 @kernel
-def _dimension(sample: np.ndarray) -> float:
-    """The participation ratio of the axes' variances, which constant or padded columns do not raise."""
-    total, squares = 0.0, 0.0
-    for axis in range(sample.shape[1]):
-        mean, variance = 0.0, 0.0
-        for vector in sample:
-            mean += vector[axis] / len(sample)
-        for vector in sample:
-            variance += (vector[axis] - mean) ** 2
+def _dimension(sample: np.ndarray, far: float) -> float:
+    """The participation ratio of the axes' variances, which constant columns and wild values leave alone."""
+    variances, total, squares = np.zeros(sample.shape[1]), 0.0, 0.0
+    for at in range(len(sample)):
+        if squared_distance(sample[at], sample[at - 1]) <= 10.0 * far:
+            for axis in range(len(variances)):
+                variances[axis] += (sample[at, axis] - sample[at - 1, axis]) ** 2
+    for variance in variances:
         total += variance
         squares += variance * variance
     return total * total / squares if squares > 0.0 else 1.0
 
 
 @kernel
+def _cell_scale(far: float, dimension: float) -> float:
+    """A part of a cell, were the data's extent cut into CELLS. It is there from the second vector on."""
+    return CELL_SHARE * far / 2.0 * CELLS ** (-2.0 / dimension)
+
+
+@kernel
+def _knee_scale(pairs: np.ndarray) -> float:
+    """The scale of clusters of up to three dimensions, where a nearest neighbour is far closer; or 0.
+
+    Inside a cluster the pairs within a radius grow with its volume. They fall behind at the cluster's edge.
+    """
+    within, total = np.empty(BINS), 0.0
+    for step in range(BINS):
+        total += pairs[step]
+        within[step] = total
+    start = 0
+    while start < BINS - 7 and within[start] <= 0.002 * total:
+        start += 1
+    if not within[start]:
+        return 0.0
+    dimension = round(math.log2(within[start + 4] / within[start]))
+    growth, peak = 2.0 ** (dimension / 4.0), 0.0  # of volume, from bin to bin
+    for step in range(start, BINS - 6 if 1 <= dimension <= 3 else start):
+        peak = max(peak * growth, within[step])
+        if within[step] < 0.8 * peak:
+            # Around a Gaussian, the density of pairs is down to a third six bins on. Where it falls
+            # less, clusters overlap and the knee comes late.
+            clear = min(1.0, 0.35 * growth**6 * within[step] / within[step + 6])
+            return 0.8 * clear**6 * 2.0 ** ((step + 0.5 - BINS // 2) / 2.0)
+    return 0.0
+
+
+@kernel
+def _record(survey: Survey, vector: np.ndarray, cosine: bool) -> None:
+    offered = survey.scales[0].offered
+    survey.scales[0].offered += 1
+    for at in range(0 if cosine else min(offered, SAMPLE)):
+        distance = squared_distance(vector, survey.latest[at])
+        if distance > LEAST_SCALE:
+            survey.pairs[min(int(BINS // 2 + 2.0 * math.log2(distance)), BINS - 1)] += 1.0
+    draw = offered * 0x2545F4914F6CDD1D >> 24 & 0xFFFFFFFF
+    place = offered if offered < SAMPLE else draw % min(offered, HORIZON)
+    for axis in range(len(vector)):
+        survey.latest[offered % SAMPLE, axis] = vector[axis]
+        if place < SAMPLE:
+            survey.sample[place, axis] = vector[axis]
+
+
+@kernel
 def observe(survey: Survey, vector: np.ndarray, rules: Rules) -> Any:
     """Take in a vector, and return the scales to judge it by."""
-    scales = survey.scales[0]
-    seen, place = scales.seen, scales.offered
-    scales.seen, scales.offered = seen + 1, place + 1
-    if place >= SAMPLE:
-        place = (place * 0x2545F4914F6CDD1D >> 24 & 0xFFFFFFFF) % min(place, HORIZON)
-    if place < SAMPLE:
-        for axis in range(len(vector)):
-            survey.sample[place, axis] = vector[axis]
+    _record(survey, vector, rules.cosine)
+    scales, seen = survey.scales[0], survey.scales[0].seen
+    scales.seen += 1
     if scales.offered >= min(scales.seen, SAMPLE) and (seen < SAMPLE or seen % REFRESH == 0):
         sample = survey.sample[: min(scales.seen, SAMPLE)]
         far = _far_distance(sample)
-        scales.background, scales.dimension = min(max(1.0 - far / 2.0, 0.0), 0.99), _dimension(sample)
-        scales.initial = max(CELL_SHARE * far / 2.0 * CELLS ** (-2.0 / scales.dimension), LEAST_SCALE)
+        scales.background, scales.dimension = min(max(1.0 - far / 2.0, 0.0), 0.99), _dimension(sample, far)
+        initial = max(_cell_scale(far, scales.dimension), LEAST_SCALE)
         if seen >= RECENT // 2:  # earlier, most vectors have no story to be near
-            scales.initial = max(scales.initial, _quantile(survey.nearest[: min(seen, RECENT)], 0.25))
-        if rules.initial_scale:
-            scales.initial = rules.initial_scale
+            initial = max(initial, _quantile(survey.nearest[: min(seen, RECENT)], 0.25))
+        if seen >= RECENT:
+            initial = max(initial, _knee_scale(survey.pairs))
+            for step in range(BINS):
+                survey.pairs[step] *= 0.97 if survey.pairs[step] > 1e-3 else 0.0
+        scales.initial = rules.initial_scale if rules.initial_scale else initial
     return scales

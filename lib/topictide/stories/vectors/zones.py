@@ -8,9 +8,9 @@ from topictide.stories.vectors.story import Rules, density, evidence
 from topictide.stories.vectors.survey import LEAST_SCALE
 
 KAPPA = 0.5  # κ of equation 3.3. With more, a story's scale swells over its neighbours.
-PRIOR_WEIGHT = 4.0  # σ₀ counts as this many members
+PRIOR_WEIGHT = 20.0  # σ₀ counts as this many members
 LEAST_SHARE = 0.3  # of σ₀², so that a burst of copies does not shrink a story to a point
-OWN_PEAK = 1.3  # the log of the factor by which a story must stand above a heavier one's slope
+OWN_PEAK = 0.8  # the log of the factor by which a story must stand above a heavier one's slope
 
 
 @kernel
