@@ -119,6 +119,7 @@ def add_story(output, story_id, times, feed="default", **columns):
         "size": len(times),
         "state": "live",
         "profile": "stable",
+        "recurring": False,
         "born": times[0],
         "last_seen": times[-1],
     }

@@ -8,7 +8,7 @@ def test_figures_draw_what_the_operators_return(example):
     plot = example.plot
     assert list(plot.coverage("tariffs").data[0].y) == [4, 9, 4]
     assert plot.trends(limit=1).layout.yaxis.ticktext == ("tariffs China soybeans",)
-    assert sorted(plot.trend("china").data[0].link.label) == ["down", "merge", "up"]
+    assert [trace.y[:2] for trace in plot.trend("china").data[:3]] == [(0.5, 0.2), (0.2, 0.6), (0.2, 0.3)]
     assert set(plot.keyword_graph("china", neighbours=0).data[1].text) == {"tariffs", "China", "soybeans"}
     assert [list(trace.x) for trace in plot.rising().data[:2]] == [[20], [5]]
     assert sum(sum(trace.y) for trace in plot.volume("flood").data) == 43

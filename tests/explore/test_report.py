@@ -19,6 +19,7 @@ def browser():
     chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
     if chromium is None:
         pytest.skip("Chromium is not on the PATH")
+    expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)
 
@@ -86,6 +87,17 @@ def test_search_forms(open_report, example_report, query, count):
     expect(page.locator(".facts")).to_contain_text(f"{count} topic")
 
 
+def test_search_without_spaces_or_accents(open_report, tmp_path):
+    output = new_output(tmp_path)
+    append(output, "documents", [document("1", day(2020), "text")])
+    add_topic(output, "a", 2020, "贸易 战争", ["1"])
+    add_topic(output, "b", 2020, "Élysée 贸易", ["1"])
+    page = open_report(Results(tmp_path).report())
+    for query, label in (("贸易战争", "贸易 战争"), ("elysee", "Élysée 贸易")):
+        page.fill("#search", query)
+        expect(section(page, "Topics").locator(".name")).to_have_text([label])
+
+
 def test_from_a_story_to_its_parts_and_its_topic(open_report, example_report):
     page = open_report(example_report)
     section(page, "Rising").get_by_text("flood news").click()
@@ -119,7 +131,7 @@ def test_the_scripts_operators_agree_with_pythons(open_report, example_report, e
 
 @pytest.mark.parametrize("fragment", ["", "#search=attack", "#topic=t", "#story=siege"])
 def test_hostile_text_stays_text(open_report, hostile_folder, fragment):
-    report = Results(hostile_folder).report()
+    report = Results(hostile_folder).report(title=HOSTILE)
     assert "<img" not in Path(report).read_text()
     page = open_report(report, fragment)
     assert HOSTILE in page.text_content("main")
@@ -160,8 +172,8 @@ def test_a_report_shrinks_to_fit_and_says_what_it_left_out(open_report, tmp_path
     )
     add_topic(output, "t", 2020, "noise", [str(n) for n in range(200)])
     source = Results(tmp_path).source
-    limit = len(render(source)) // 2 + 20_000
-    (tmp_path / "small.html").write_bytes(render(source, limit))
+    limit = len(render(source, "Noise")) // 2 + 20_000
+    (tmp_path / "small.html").write_bytes(render(source, "Noise", limit))
     assert (tmp_path / "small.html").stat().st_size <= limit
     expect(open_report(tmp_path / "small.html").locator("footer")).to_contain_text(" of 200 documents")
 

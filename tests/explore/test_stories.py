@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from explore.example import add_story, add_topic, append, day, document, new_output
@@ -45,6 +46,29 @@ def test_an_earlier_story_has_its_earlier_label(example):
     assert rows(example.stories("flood", as_of="2020-01-04"), "label", "last_seen") == [
         ["young flood", day(2020, 1, 4)]
     ]
+
+
+def test_a_recurring_column_ranks_below_smaller_news(tmp_path):
+    output = new_output(tmp_path)
+    for story_id, size in (("briefing", 9), ("flood", 4)):
+        add_story(output, story_id, [day(2020)] * size, recurring=story_id == "briefing")
+        append(output, "story_documents", [{"timestamp": day(2020), "story_id": story_id}] * size)
+    results = Results(tmp_path)
+    for found in (results.stories(), results.stories(as_of=2021), results.rising()):
+        assert list(found["story_id"]) == ["flood", "briefing"]
+
+
+def test_a_storys_examples_are_those_with_its_keywords(tmp_path):
+    output = new_output(tmp_path)
+    texts = ["nothing to the point", "more news", "Flood news", "a flood"]
+    append(output, "documents", [document(str(n), day(2020), text) for n, text in enumerate(texts)])
+    append(
+        output,
+        "story_documents",
+        [{"doc_id": n, "timestamp": day(2020), "story_id": "flood"} for n in "0123"],
+    )
+    add_story(output, "flood", [day(2020)] * 4)
+    assert list(Results(tmp_path).examples("flood")["id"]) == ["2", "3", "1", "0"]
 
 
 def test_a_merged_id_leads_down_the_chain(example):
@@ -134,6 +158,11 @@ def test_the_summary_mixes_each_group_by_share(example):
     ]
     assert len(example.story("flood").summary(groups=9)) == 4
     assert example.story("lone").summary().empty
+
+
+def test_subtopics_with_nothing_in_common_are_not_grouped_by_default():
+    apart = pd.DataFrame({"terms": [[term] for term in "abcd"], "weights": [[1.0]] * 4, "share": 0.25})
+    assert len(subtopics.summarise(apart, subtopics.agglomerate(apart))) == 4
 
 
 def test_the_querys_history(example):

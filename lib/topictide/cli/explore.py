@@ -1,5 +1,6 @@
 """The commands that read results: topics, trend, stories, documents and report."""
 
+import gc
 from collections.abc import Callable, Mapping
 from functools import wraps
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -64,14 +65,19 @@ def listing(command: Callable[..., None]) -> Callable[..., None]:
     def run(
         folder: str, as_json: bool, as_csv: bool, feed: str | None, limit: int | None, **rest: Any
     ) -> None:
-        from topictide.explore.results import Results
-
         if as_json and as_csv:
             raise TopictideError("give --json or --csv, not both")
         form = "json" if as_json else "csv" if as_csv else "table"
         if limit is None and form == "table":
             limit = TABLE_ROWS
-        command(Listing(Results(folder, feed), form, limit or None), **rest)
+        gc.disable()  # imports and rows make many objects and no garbage
+        try:
+            from topictide.explore.results import Results
+
+            command(Listing(Results(folder, feed), form, limit or None), **rest)
+        finally:
+            gc.freeze()
+            gc.enable()
 
     return click.argument("folder", metavar="DIR")(run)
 
@@ -181,9 +187,10 @@ def documents(out: Listing, some_id: str) -> None:
 @click.argument("folder", metavar="DIR")
 @click.option("--feed", help="Report on one feed only.")
 @click.option("--to", metavar="FILE", help="Write here instead of DIR/report.html.")
-def report(folder: str, feed: str | None, to: str | None) -> None:
+@click.option("--title", help="The heading.  [default: the folder's name]")
+def report(folder: str, feed: str | None, to: str | None, title: str | None) -> None:
     """Write an interactive report: one HTML file that works offline."""
     from topictide.explore.results import Results
 
     results = Results(folder)
-    click.echo((results if feed is None else results.feed(feed)).report(to))
+    click.echo((results if feed is None else results.feed(feed)).report(to, title))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from html import escape
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import networkx as nx
@@ -17,7 +18,8 @@ if TYPE_CHECKING:
     from topictide.explore.results import Results
 
 TEAL, AMBER, GREY, RED = "#0f7b8a", "#d9822b", "#aab4bc", "#c8503c"
-LINK_COLOURS = {"merge": "#bfdde1", "up": "#b9e0c4", "down": "#f3cfc2", "prune": "#e2e6e9"}
+LINK_COLOURS = {"up": "#7dbf98", "merge": "#8fc3ca", "down": "#e39d8f", "prune": GREY}
+LABELLED_TOPICS = 20
 
 
 def _text(values: Iterable[Any]) -> list[str]:
@@ -28,6 +30,10 @@ def _text(values: Iterable[Any]) -> list[str]:
 def _iso(times: Iterable[pd.Timestamp]) -> list[str]:
     """Plotly would turn times into nanoseconds, which do not reach back before 1677."""
     return [time.isoformat()[:19] for time in times]
+
+
+def _diameters(sizes: pd.Series) -> pd.Series:
+    return 4 + 26 * np.sqrt(sizes / sizes.max())
 
 
 def _styled(figure: go.Figure, title: str, empty: bool, **layout: Any) -> go.Figure:
@@ -64,7 +70,7 @@ class Plots:
             x=_iso(members["window_start"]),
             y=pd.Index(top["topic_id"]).get_indexer(members["trend_id"]),
             mode="markers",
-            marker={"size": 4 + 26 * np.sqrt(members["size"] / members["size"].max()), "color": TEAL},
+            marker={"size": _diameters(members["size"]), "color": TEAL},
             hovertext=_text(
                 members["label"] + " (" + members["size"].astype(str) + ") " + members["topic_id"]
             ),
@@ -73,30 +79,37 @@ class Plots:
         return _styled(go.Figure(points), "Largest trends", top.empty, **_rows(top["label"]))
 
     def trend(self, topic_id: str) -> go.Figure:
-        """A topic's trend as a flow across windows."""
+        """A topic's trend as in the paper's Figure 12: height is specificity, and area is size."""
         graph = self._results.trend_graph(topic_id)
         nodes = pd.DataFrame(dict(graph.nodes).values(), list(graph))
-        edges = list(graph.edges(data="kind"))
-        starts, ends = (nodes.index.get_indexer([edge[side] for edge in edges]) for side in (0, 1))
-        sizes = nodes["size"].to_numpy()
-        dates = [time[:10] for time in _iso(nodes["window_start"])]
-        flow = go.Sankey(
-            node={
-                "label": dates,
-                "customdata": _text(nodes["label"] + " (" + nodes["size"].astype(str) + ")"),
-                "hovertemplate": "%{label}: %{customdata}<extra></extra>",
-                "color": np.where(nodes.index == topic_id, AMBER, TEAL),
-                "line": {"width": 0},
-            },
-            link={
-                "source": starts,
-                "target": ends,
-                "value": np.minimum(sizes[starts], sizes[ends]),
-                "color": [LINK_COLOURS[kind] for *_, kind in edges],
-                "label": [kind for *_, kind in edges],
-            },
+        places = dict(
+            zip(graph, zip(_iso(nodes["window_start"]), nodes["specificity"], strict=True), strict=True)
         )
-        return _styled(go.Figure(flow), f"Trend of {nodes['label'][topic_id]}", not edges)
+        figure = go.Figure()
+        for kind, colour in LINK_COLOURS.items():
+            edges = [
+                (places[a], places[b], (None, None)) for a, b, own in graph.edges(data="kind") if own == kind
+            ]
+            if edges:
+                x, y = zip(*chain(*edges), strict=True)
+                figure.add_scatter(x=x, y=y, mode="lines", line={"color": colour, "width": 4}, name=kind)
+        figure.add_scatter(
+            x=_iso(nodes["window_start"]),
+            y=nodes["specificity"],
+            mode="markers+text" if len(nodes) <= LABELLED_TOPICS else "markers",
+            marker={
+                "size": _diameters(nodes["size"]),
+                "color": np.where(nodes.index == topic_id, AMBER, TEAL),
+                "opacity": 1,
+            },
+            text=["<br>".join(_text(variant[:3])) for variant in nodes["variant"]],
+            textposition="top center",
+            hovertext=_text(nodes["label"] + " (" + nodes["size"].astype(str) + ") " + nodes.index),
+            hoverinfo="x+text",
+            cliponaxis=False,
+            showlegend=False,
+        )
+        return _styled(figure, f"Trend of {nodes['label'][topic_id]}", False, yaxis_title="Specificity")
 
     def keyword_graph(self, topic_id: str, neighbours: int | None = 20) -> go.Figure:
         """A topic's keywords and their neighbours. Central keywords are larger."""

@@ -188,8 +188,8 @@ class Results:
 
         return self.source.local(query_history(self.source))
 
-    def report(self, to: Location | None = None) -> str:
+    def report(self, to: Location | None = None, title: str | None = None) -> str:
         """Write the report, by default as report.html in the output, and return its location."""
         from topictide.explore.report.page import write_report
 
-        return write_report(self.source, to)
+        return write_report(self.source, to, title)

@@ -97,8 +97,7 @@ def growth(members: pa.Table, period: Period) -> pd.DataFrame:
             "score": (recent - expected) / np.sqrt(expected + 1),
         }
     )
-    scored = scored[(scored["growth"] >= MIN_GROWTH) & (scored["score"] >= MIN_SCORE)]
-    return scored.sort_values(["signal", "score", "story_id"], ascending=[True, False, True])
+    return scored[(scored["growth"] >= MIN_GROWTH) & (scored["score"] >= MIN_SCORE)]
 
 
 def rising(
@@ -108,7 +107,7 @@ def rising(
     as_of: int | None = None,
     limit: int | None = None,
 ) -> Rising:
-    """Strong signals, then weak ones, each by falling score. The limit applies to each kind."""
+    """Strong signals, then weak ones, each by falling score with news first. The limit is for each kind."""
     times = source.read("story_documents", ["timestamp"], *up_to(as_of))["timestamp"]
     chosen = choose_period(times.cast(pa.int64()).to_numpy(), period, as_of)
     horizon = chosen.end - (PAST_PERIODS + 1) * chosen.length
@@ -120,8 +119,11 @@ def rising(
         *up_to(chosen.end),
     )
     scored = growth(stories.resolve(members, stories.survivors(source, as_of)), chosen)
-    columns = ["story_id", "label", "keywords", "terms", "born", "feed"]
+    columns = ["story_id", "label", "keywords", "terms", "born", "recurring", "feed"]
     named = stories.snapshots(source, columns, as_of, among("story_id", scored["story_id"]))
     found = scored.merge(to_frame(matching(source, named, keywords).drop_columns("terms")), on="story_id")
+    found = found.sort_values(
+        ["signal", "recurring", "score", "story_id"], ascending=[True, True, False, True]
+    )
     found.insert(1, "label", found.pop("label"))
     return Rising(found if limit is None else found.groupby("signal").head(limit), chosen)

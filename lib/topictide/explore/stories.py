@@ -21,9 +21,11 @@ COLUMNS = [
     "last_seen",
     "keywords",
     "sentiment",
+    "recurring",
     "feed",
 ]
 EXTRAS = ["terms", "density", "hashtags", "mentions", "links"]
+LARGEST_FIRST = [("recurring", "ascending"), ("size", "descending"), ("story_id", "ascending")]
 ASSIGNED = pc.field("story_id").is_valid()
 
 Survivors = dict[str, str]  # a merged story's id to the id of the story that now holds its documents
@@ -114,10 +116,10 @@ def earlier(source: Source, columns: Sequence[str], min_size: int, as_of: int) -
     counted = counted.append_column(
         "state", pc.if_else(pc.is_in(counted["story_id"], ended), "ended", "live")
     )
-    ids = counted["story_id"].combine_chunks()
-    table = snapshots(source, columns, as_of, pc.field("story_id").isin(ids))
-    counted = counted.take(pc.index_in(table["story_id"], ids))
-    return pa.table({name: (counted if name in counted.column_names else table)[name] for name in columns})
+    stored = snapshots(source, ["story_id", *(set(columns) - set(counted.column_names))], as_of)
+    rows = pc.index_in(stored["story_id"], counted["story_id"].combine_chunks())
+    stored, counted = stored.filter(rows.is_valid()), counted.take(rows.drop_null())
+    return pa.table({name: (counted if name in counted.column_names else stored)[name] for name in columns})
 
 
 def list_stories(
@@ -128,16 +130,18 @@ def list_stories(
     limit: int | None = None,
     live: bool = False,
 ) -> pd.DataFrame:
-    """The largest stories first."""
+    """The largest stories first, and recurring columns last."""
     columns = [*COLUMNS, "terms"] if keywords else COLUMNS
     table = current(source, columns, min_size) if as_of is None else earlier(source, columns, min_size, as_of)
     table = matching(source, table.filter(pc.field("state") == "live") if live else table, keywords)
-    order = pc.sort_indices(table, [("size", "descending"), ("story_id", "ascending")])
+    order = pc.sort_indices(table, LARGEST_FIRST)
     return to_frame(table.select(COLUMNS).take(order[:limit]))
 
 
-def find_stories(source: Source, story_ids: Iterable[str], as_of: int | None = None) -> pd.DataFrame:
-    return to_frame(snapshots(source, [*COLUMNS, *EXTRAS], as_of, among("story_id", story_ids)))
+def find_stories(source: Source, story_ids: Iterable[str]) -> pd.DataFrame:
+    return to_frame(
+        snapshots(source, [*COLUMNS, *EXTRAS], None, among("story_id", story_ids)).sort_by(LARGEST_FIRST)
+    )
 
 
 def find_story(source: Source, story_id: str, merges: Survivors) -> pd.DataFrame:

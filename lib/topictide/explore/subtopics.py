@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from scipy.cluster import hierarchy
+from scipy.sparse.csgraph import connected_components
 from scipy.spatial import distance
 
 from topictide.explore.source import Source, among, up_to
@@ -57,9 +58,13 @@ def agglomerate(subtopics: pd.DataFrame) -> Agglomeration:
 
 
 def summarise(subtopics: pd.DataFrame, tree: Agglomeration, groups: int | None = None) -> pd.DataFrame:
-    """Cut the tree into groups, by default √n of them. A group's terms are its members', mixed by share."""
+    """Cut the tree into groups, whose terms are their members', mixed by share.
+
+    By default there are √n, or more where subtopics share no term, since joining those would be arbitrary.
+    """
     count = len(subtopics)
-    groups = min(count, groups or math.ceil(math.sqrt(count)))
+    unrelated = connected_components(tree.divergence < 1 - 1e-9)[0] if count else 0
+    groups = min(count, groups or max(math.ceil(math.sqrt(count)), unrelated))
     labels = hierarchy.cut_tree(tree.linkage, groups)[:, 0] if groups < count else np.arange(count)
     terms, weights = distributions(subtopics)
     shares = subtopics["share"].to_numpy(float)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from topictide.explore import stories, topics
@@ -15,6 +16,7 @@ from topictide.store.output import Output
 SHOWN_TOPICS = 8
 SHOWN_STORIES = 5
 SMALLEST_STORY = 3
+SAMPLED_MEMBERSHIPS = 200_000
 
 
 class Tally(NamedTuple):
@@ -59,16 +61,21 @@ def tally_topics(source: Source) -> Tally:
     place = largest.groupby(era).cumcount()
     chosen = np.lexsort((place, largest["recurring"].astype(bool)))[:SHOWN_TOPICS]
     examples = largest.iloc[chosen].sort_values(["recurring", "window_start"], kind="stable")
-    return Tally(len(table), documents_in_topics(source), examples)
+    return Tally(len(table), documents_in_topics(source, table["window_start"]), examples)
 
 
-def documents_in_topics(source: Source) -> int:
-    members = source.read("topic_documents", [*topics.WINDOW, "doc_id"])
-    counts = members.group_by(topics.WINDOW).aggregate([("doc_id", "count_distinct")])
-    return pc.sum(counts["doc_id_count_distinct"]).as_py() or 0
+def documents_in_topics(source: Source, windows: pa.ChunkedArray) -> int:
+    """A document may be in several topics. In a large output, how often is measured on some windows."""
+    memberships = source.output.table("topic_documents").count()
+    starts = pc.unique(windows).sort()[:: memberships // SAMPLED_MEMBERSHIPS + 1]
+    sampled = [pc.field("window_start").isin(starts)] if memberships >= SAMPLED_MEMBERSHIPS else []
+    members = source.read("topic_documents", [*topics.WINDOW, "doc_id"], *sampled)
+    distinct = members.group_by(members.column_names).aggregate([])
+    return memberships * len(distinct) // max(len(members), 1)
 
 
 def tally_stories(source: Source) -> Tally:
-    table = stories.current(source, ["story_id", "label", "size", "state", "born", "feed"], SMALLEST_STORY)
-    largest = table.sort_by([("size", "descending"), ("story_id", "ascending")])[:SHOWN_STORIES]
+    columns = ["story_id", "label", "size", "state", "born", "recurring", "feed"]
+    table = stories.current(source, columns, SMALLEST_STORY)
+    largest = table.sort_by(stories.LARGEST_FIRST)[:SHOWN_STORIES]
     return Tally(len(table), pc.sum(table["size"]).as_py() or 0, to_frame(largest))

@@ -2,17 +2,21 @@
 
 import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import msgspec
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
 
 # Control characters, and the bidirectional overrides that would reorder the rest of a line.
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
-_CONTROLS_IN_CSV = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
+_CONTROLS_IN_CSV = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]"
 _CONTROLS_IN_JSON = re.compile(rb"\x7f|\xc2[\x80-\x9f]")  # JSON escapes the others anyway
-_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+_FORMULA = r"^(\s*[=+\-@]|[\t\r])"
+_NUMBER = r"^-[\d.]+$"
 _FORMATS = {"specificity": "{:.3f}", "similarity": "{:.2f}", "growth": "×{:.1f}", "expected": "{:.1f}"}
 
 
@@ -100,12 +104,17 @@ def print_json(frame: pd.DataFrame) -> None:
 def print_csv(frame: pd.DataFrame) -> None:
     """A cell that a spreadsheet would run as a formula starts with an apostrophe."""
 
-    def inert(value: Any) -> str:
-        text = _CONTROLS_IN_CSV.sub(" ", _text(value))
-        return f"'{text}" if isinstance(value, str | list) and _FORMULA.match(text) else text
+    def inert(values: Iterable[Any]) -> pa.Array:
+        texts = pa.array([value if isinstance(value, str) else _text(value) for value in values], pa.string())
+        texts = pc.replace_substring_regex(texts, _CONTROLS_IN_CSV, " ")
+        is_number = pc.match_substring_regex(texts, _NUMBER)
+        is_formula = pc.and_not(pc.match_substring_regex(texts, _FORMULA), is_number)
+        return pc.if_else(is_formula, pc.binary_join_element_wise("'", texts, ""), texts)
 
-    columns = {
-        inert(name): [inert(value) for value in values] if values.dtype.kind == "O" else _plain(values)
-        for name, values in frame.items()
-    }
-    sys.stdout.buffer.write(pd.DataFrame(columns).to_csv(index=False, lineterminator="\r\n").encode())
+    columns = [
+        inert(values) if values.dtype.kind == "O" else pa.array(_plain(values), from_pandas=True)
+        for _, values in frame.items()
+    ]
+    written = pa.BufferOutputStream()
+    csv.write_csv(pa.table(columns, inert(frame).to_pylist()), written)
+    sys.stdout.buffer.write(written.getvalue())

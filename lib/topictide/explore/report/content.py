@@ -10,12 +10,12 @@ from topictide.explore.report.encoding import columns, milliseconds, volume_cont
 from topictide.explore.report.excerpts import Excerpts
 from topictide.explore.report.story_content import story_content
 from topictide.explore.source import Source, microseconds
+from topictide.explore.summary import SMALLEST_STORY
 
 SHOWN_TRENDS = 100
 SHOWN_RISING = 12  # of each signal
 SHOWN_QUERIES = 50
 SHOWN_BRIDGES = 8
-SMALLEST_STORY = 3
 
 
 class Limits(NamedTuple):
@@ -46,8 +46,8 @@ def feed_content(source: Source, feed: FeedSize, limits: Limits) -> dict[str, An
 
     merges = stories.survivors(source)
     risen = rising.rising(source, limit=SHOWN_RISING)
-    sizable = stories.current(source, ["story_id", "size", "state"], SMALLEST_STORY)
-    largest = sizable.sort_by([("size", "descending"), ("story_id", "ascending")])[: limits.stories]
+    sizable = stories.current(source, ["story_id", "size", "state", "recurring"], SMALLEST_STORY)
+    largest = sizable.sort_by(stories.LARGEST_FIRST)[: limits.stories]
     shown_stories = stories.find_stories(
         source, {*largest["story_id"].to_pylist(), *risen.stories["story_id"]}
     )
@@ -58,7 +58,6 @@ def feed_content(source: Source, feed: FeedSize, limits: Limits) -> dict[str, An
     ]
 
     shared = documents.shared_documents(topic_members, story_members)
-    shown_stories = _rank_stories(shown_stories, shared, shown_topics)
     excerpts = Excerpts(source)
     keywords = dict(zip(shown_stories["story_id"], shown_stories["keywords"], strict=True))
     for_topics = min(len(topic_members), limits.documents - min(limits.documents // 4, len(story_members)))
@@ -103,16 +102,6 @@ def _choose_topics(all_topics: pd.DataFrame, top_trends: pd.DataFrame, limit: in
     chosen = all_topics.iloc[np.lexsort((place, ~is_member, ~is_head))[:limit]]
     order = ["window_start", "recurring", "specificity", "size", "topic_id"]
     return chosen.sort_values(order, ascending=[True, True, False, False, True], ignore_index=True)
-
-
-def _rank_stories(shown: pd.DataFrame, shared: pd.DataFrame, shown_topics: pd.DataFrame) -> pd.DataFrame:
-    """A story is a recurring column if most of its documents in topics are in recurring ones."""
-    in_column = shared["topic_id"].isin(shown_topics.loc[shown_topics["recurring"].astype(bool), "topic_id"])
-    balance = shared["documents"].where(in_column, -shared["documents"]).groupby(shared["story_id"]).sum()
-    shown = shown.assign(recurring=shown["story_id"].map(balance) > 0)
-    return shown.sort_values(
-        ["recurring", "size", "story_id"], ascending=[True, False, True], ignore_index=True
-    )
 
 
 def _strongest(shared: pd.DataFrame) -> pd.DataFrame:

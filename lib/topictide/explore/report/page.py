@@ -17,11 +17,12 @@ from topictide.store import filesystem
 
 MAX_BYTES = 14_000_000
 MAX_FEEDS = 20
-SCRIPTS = ("dom", "format", "feed", "charts", "flow", "graph", "parts", "overview", "topic", "story", "main")
+LIBRARY = ("dom", "format", "feed", "charts", "flow", "graph", "parts")
+SCRIPTS = (*LIBRARY, "overview", "search", "topic", "story", "main")
 
 
-def write_report(source: Source, to: filesystem.Location | None = None) -> str:
-    page = render(source)
+def write_report(source: Source, to: filesystem.Location | None = None, title: str | None = None) -> str:
+    page = render(source, title or source.output.uri.rpartition("/")[2])
     try:
         if to is None:
             return source.output.write_bytes("report.html", page)
@@ -31,14 +32,14 @@ def write_report(source: Source, to: filesystem.Location | None = None) -> str:
         raise TopictideError(f"cannot write the report ({error}); name another file with --to") from None
 
 
-def render(source: Source, max_bytes: int = MAX_BYTES) -> bytes:
+def render(source: Source, title: str, max_bytes: int = MAX_BYTES) -> bytes:
     """The page, with fewer and fewer documents, topics and stories until it fits."""
     sizes = feed_sizes(source)
     shown = sizes[:MAX_FEEDS]
     limits = Limits().scaled(1 / max(len(shown), 1))
     while True:
         content: dict[str, Any] = {
-            "title": source.output.uri.rpartition("/")[2],
+            "title": title,
             "zone": source.output.config.timezone,
             "feeds": [feed_content(Source(source.output, feed.name), feed, limits) for feed in shown],
             "feedsLeftOut": len(sizes) - len(shown),

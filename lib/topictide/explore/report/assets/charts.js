@@ -6,15 +6,25 @@ const across = (share) => `${100 * share}%`;
 // Each bar is {slot, value, base?, kind?, tip?, href?, opacity?}, in one of `slots` equal columns.
 function barChart(bars, slots, height, top = greatest(bars.map((bar) => (bar.base ?? 0) + bar.value))) {
   const width = Math.max((slots > 150 ? 1 : slots > 3 ? 0.84 : 0.5) / slots, 0.002);
-  const marks = bars.filter((bar) => bar.value > 0).map(({ slot, value, base = 0, kind = "", tip, href, opacity }) => {
-    const place = { x: across((slot + 0.5) / slots - width / 2), width: across(width) };
-    const tall = Math.max((height * value) / top, 1.5);
-    const y = height - (height * base) / top - tall;
-    return svg(href ? "a" : "g", { tip, href },
-      tip && !base ? svg("rect", { ...place, class: "reach", height }) : null,
-      svg("rect", { ...place, class: `mark ${kind}`, y, opacity, height: tall, rx: slots > 150 ? 0 : 1.5 }));
-  });
-  return svg("svg", { class: "bars", height }, svg("line", { class: "rule", x2: "100%", y1: height, y2: height }), marks);
+  const marks = bars
+    .filter((bar) => bar.value > 0)
+    .map(({ slot, value, base = 0, kind = "", tip, href, opacity }) => {
+      const place = { x: across((slot + 0.5) / slots - width / 2), width: across(width) };
+      const tall = Math.max((height * value) / top, 1.5);
+      const y = height - (height * base) / top - tall;
+      return svg(
+        href ? "a" : "g",
+        { tip, href },
+        tip && !base ? svg("rect", { ...place, class: "reach", height }) : null,
+        svg("rect", { ...place, class: `mark ${kind}`, y, opacity, height: tall, rx: slots > 150 ? 0 : 1.5 }),
+      );
+    });
+  return svg(
+    "svg",
+    { class: "bars", height },
+    svg("line", { class: "rule", x2: "100%", y1: height, y2: height }),
+    marks,
+  );
 }
 
 function axis(names, most = 12) {
@@ -22,7 +32,10 @@ function axis(names, most = 12) {
   const longest = greatest(names.map((name) => name.length));
   const every = Math.ceil(names.length / Math.max(2, Math.floor(most * room * Math.min(1, 8 / longest))));
   const ticks = names.map((name, slot) =>
-    slot % every ? null : svg("text", { x: across((slot + 0.5) / names.length), y: 14, "text-anchor": "middle" }, name));
+    slot % every
+      ? null
+      : svg("text", { x: across((slot + 0.5) / names.length), y: 14, "text-anchor": "middle" }, name),
+  );
   return svg("svg", { class: "axis", height: 20 }, ticks);
 }
 
@@ -38,7 +51,10 @@ function stepBars(volume) {
 // A bar chart that names the height of its tallest bar.
 function scaled(bars, slots, height) {
   const chart = barChart(bars, slots, height);
-  chart.prepend(svg("line", { class: "rule scale", x2: "100%" }), svg("text", { y: -4 }, number(greatest(bars.map((bar) => bar.value)))));
+  chart.prepend(
+    svg("line", { class: "rule scale", x2: "100%" }),
+    svg("text", { y: -4 }, number(greatest(bars.map((bar) => bar.value)))),
+  );
   chart.style.marginTop = "24px";
   return chart;
 }
@@ -50,7 +66,8 @@ function volumeChart(volume, milestones) {
     const x = across(Math.min(Math.max((time - first) / (last - first), 0), 1));
     chart.append(
       svg("line", { class: "milestone", x1: x, x2: x, y2: 150 }),
-      svg("circle", { class: "milestone", cx: x, cy: -4, r: 4, tip: `Milestone\n${moment(time)}` }));
+      svg("circle", { class: "milestone", cx: x, cy: -4, r: 4, tip: `Milestone\n${moment(time)}` }),
+    );
   }
   return [chart, axis(stepNames(volume, true))];
 }
@@ -61,9 +78,18 @@ function sentimentChart(volume) {
   const bars = stepNames(volume).flatMap((name, slot) => {
     const counts = volume.polarities.map((row) => row[slot]);
     const total = sum(counts);
-    const tip = [name, ...counts.map((count, side) => `${number(count)} ${POLARITIES[side]}`), `mean ${volume.sentiment[slot]}`];
-    return counts.map((count, side) => (
-      { slot, value: count / total, base: sum(counts.slice(0, side)) / total, kind: POLARITIES[side], tip: tip.join("\n") }));
+    const tip = [
+      name,
+      ...counts.map((count, side) => `${number(count)} ${POLARITIES[side]}`),
+      `mean ${volume.sentiment[slot]}`,
+    ];
+    return counts.map((count, side) => ({
+      slot,
+      value: count / total,
+      base: sum(counts.slice(0, side)) / total,
+      kind: POLARITIES[side],
+      tip: tip.join("\n"),
+    }));
   });
   return barChart(bars, volume.documents.length, 56, 1);
 }
@@ -78,18 +104,36 @@ function genealogyChart({ lanes, ties }, nameOf) {
   const lives = lanes.map((lane, place) => [
     svg("line", { class: "rule", x2: "100%", y1: y(place), y2: y(place) }),
     svg("line", {
-      class: place ? "life" : "life self", x1: x(lane.born), x2: x(lane.last_seen), y1: y(place), y2: y(place),
+      class: place ? "life" : "life self",
+      x1: x(lane.born),
+      x2: x(lane.last_seen),
+      y1: y(place),
+      y2: y(place),
       "stroke-width": 3 + 9 * Math.sqrt(lane.size / largest),
       tip: `${lane.label}\n${plural(lane.size, "document")}, ${dates(lane.born, lane.last_seen)}`,
-    })]);
+    }),
+  ]);
   const joins = ties.map(([source, target, kind, time]) =>
-    svg("g", { tip: `${kind === "split" ? "Split" : "Merged"} on ${moment(time)}` },
+    svg(
+      "g",
+      { tip: `${kind === "split" ? "Split" : "Merged"} on ${moment(time)}` },
       svg("line", { class: `tie ${kind}`, x1: x(time), x2: x(time), y1: y(source), y2: y(target) }),
-      svg("circle", { cx: x(time), cy: y(target), r: 3.5 })));
+      svg("circle", { cx: x(time), cy: y(target), r: 3.5 }),
+    ),
+  );
   const bottom = lanes.length * LANE + 14;
-  return div("genealogy", div(null, lanes.map(nameOf)),
-    svg("svg", { width: "100%", height: bottom + 4 }, lives, joins,
-      svg("text", { y: bottom }, moment(first)), svg("text", { x: "100%", y: bottom, "text-anchor": "end" }, moment(last))));
+  return div(
+    "genealogy",
+    div(null, lanes.map(nameOf)),
+    svg(
+      "svg",
+      { width: "100%", height: bottom + 4 },
+      lives,
+      joins,
+      svg("text", { y: bottom }, moment(first)),
+      svg("text", { x: "100%", y: bottom, "text-anchor": "end" }, moment(last)),
+    ),
+  );
 }
 
 // The dendrogram, the subtopics and the heat map share their rows.
@@ -97,14 +141,40 @@ function subtopicChart({ leaves, divergence, branches }) {
   const height = leaves.length * LANE;
   const tallest = greatest(branches.flatMap(([, heights]) => heights)) || 1;
   const forks = branches.map(([places, heights]) =>
-    svg("polyline", { points: places.map((place, corner) => `${88 - (86 * heights[corner]) / tallest},${(place + 0.5) * LANE}`).join(" ") }));
+    svg("polyline", {
+      points: places
+        .map((place, corner) => `${88 - (86 * heights[corner]) / tallest},${(place + 0.5) * LANE}`)
+        .join(" "),
+    }),
+  );
   const side = Math.min(LANE, innerWidth / 4 / leaves.length);
   const brief = (leaf) => leaves[leaf].terms.slice(0, 3).join(", ");
-  const cells = divergence.map((row, a) => row.map((value, b) => svg("rect", {
-    x: b * side, y: a * LANE + 1, width: side - 2, height: LANE - 2, rx: 3, opacity: 0.07 + 0.93 * Math.sqrt(Math.max(1 - value, 0)),
-    tip: `${brief(a)}\n${brief(b)}\nJensen-Shannon divergence ${value}`,
-  })));
-  const names = leaves.map(({ terms, share, sentiment }) => html("span", { class: "name", tip: terms.join(", ") },
-    span("number", percent(share)), sentiment && html("span", { class: `key ${sentiment}`, tip: sentiment }), terms.join(", ")));
-  return div("subtopics", svg("svg", { width: 88, height }, forks), div(null, names), svg("svg", { width: leaves.length * side, height }, cells));
+  const cells = divergence.map((row, a) =>
+    row.map((value, b) =>
+      svg("rect", {
+        x: b * side,
+        y: a * LANE + 1,
+        width: side - 2,
+        height: LANE - 2,
+        rx: 3,
+        opacity: 0.07 + 0.93 * Math.sqrt(Math.max(1 - value, 0)),
+        tip: `${brief(a)}\n${brief(b)}\nJensen-Shannon divergence ${value}`,
+      }),
+    ),
+  );
+  const names = leaves.map(({ terms, share, sentiment }) =>
+    html(
+      "span",
+      { class: "name", tip: terms.join(", ") },
+      span("number", percent(share)),
+      sentiment && html("span", { class: `key ${sentiment}`, tip: sentiment }),
+      terms.join(", "),
+    ),
+  );
+  return div(
+    "subtopics",
+    svg("svg", { width: 88, height }, forks),
+    div(null, names),
+    svg("svg", { width: leaves.length * side, height }, cells),
+  );
 }

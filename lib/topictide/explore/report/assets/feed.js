@@ -9,7 +9,10 @@ const wordsOf = (text) => fold(text).match(/[\p{L}\p{N}]+(?:['’.&][\p{L}\p{N}]
 const addTo = (sets, key, value) => sets.get(key)?.add(value) ?? sets.set(key, new Set([value]));
 
 // Chinese and Japanese are typed without spaces.
-const segments = (word) => (Intl.Segmenter ? [...new Intl.Segmenter().segment(word)].map((piece) => piece.segment) : word);
+const segments = (word) =>
+  Intl.Segmenter
+    ? [...new Intl.Segmenter("zh", { granularity: "word" }).segment(word)].map((piece) => piece.segment)
+    : word;
 
 function rows(columns) {
   const names = Object.keys(columns);
@@ -31,7 +34,17 @@ function grouped(items, keysOf) {
 class Feed {
   constructor(content) {
     Object.assign(this, content);
-    for (const name of ["windows", "topics", "links", "trends", "stories", "bridges", "rising", "queries", "documents"]) {
+    for (const name of [
+      "windows",
+      "topics",
+      "links",
+      "trends",
+      "stories",
+      "bridges",
+      "rising",
+      "queries",
+      "documents",
+    ]) {
       this[name] = rows(content[name]);
     }
     for (const window of this.windows) {
@@ -60,23 +73,33 @@ class Feed {
     return this.knownWords;
   }
 
-  // There is no stemmer here. A word stands for itself, else for its stem, or while it is typed, for what it begins.
+  // There is no stemmer here. A word stands for itself, else for what it begins, else for its stem.
   termsOf(word, isUnfinished) {
     if (this.vocabulary.has(word)) return this.vocabulary.get(word);
     const begun = isUnfinished ? [...this.vocabulary].filter(([known]) => known.startsWith(word)) : [];
     if (begun.length) return new Set(begun.flatMap(([, terms]) => [...terms]));
-    const stems = [1, 2, 3, 4].map((cut) => word.slice(0, -cut)).filter((stem) => stem.length > 3 || `${stem}s` === word);
+    const stems = [1, 2, 3, 4]
+      .map((cut) => word.slice(0, -cut))
+      .filter((stem) => stem.length > 3 || `${stem}s` === word);
     return this.vocabulary.get(stems.find((stem) => this.vocabulary.has(stem))) ?? new Set();
   }
 
   // Definition 4. Commas separate alternatives, and each needs all of its words that are keywords at all.
   search(query) {
-    const typed = query.split(",").map((phrase) => wordsOf(phrase)
-      .flatMap((word) => (this.vocabulary.has(word) ? word : segments(word)))
-      .map((word, place, all) => ({ word, forms: this.termsOf(word, place === all.length - 1) })));
-    const ignored = typed.flat().filter(({ forms }) => !forms.size).map(({ word }) => word);
-    const phrases = typed.map((words) => words.map(({ forms }) => forms).filter((forms) => forms.size)).filter((phrase) => phrase.length);
-    const matches = ({ terms }) => phrases.some((phrase) => phrase.every((forms) => terms.some((term) => forms.has(term))));
+    const typed = query.split(",").map((phrase) =>
+      wordsOf(phrase)
+        .flatMap((word) => (this.vocabulary.has(word) ? word : segments(word)))
+        .map((word, place, all) => ({ word, forms: this.termsOf(word, place === all.length - 1) })),
+    );
+    const ignored = typed
+      .flat()
+      .filter(({ forms }) => !forms.size)
+      .map(({ word }) => word);
+    const phrases = typed
+      .map((words) => words.map(({ forms }) => forms).filter((forms) => forms.size))
+      .filter((phrase) => phrase.length);
+    const matches = ({ terms }) =>
+      phrases.some((phrase) => phrase.every((forms) => terms.some((term) => forms.has(term))));
     const asked = new Set(phrases.flat().flatMap((forms) => [...forms]));
     return { topics: this.topics.filter(matches), stories: this.stories.filter(matches), asked, ignored };
   }
@@ -100,7 +123,10 @@ class Feed {
 
   // Definition 7, as a map from each topic of the trend to its invariant terms.
   trend(topic) {
-    const paths = [...this.walk(topic, this.linksInto, "from_topic_id"), ...this.walk(topic, this.linksFrom, "to_topic_id")];
+    const paths = [
+      ...this.walk(topic, this.linksInto, "from_topic_id"),
+      ...this.walk(topic, this.linksFrom, "to_topic_id"),
+    ];
     return new Map([...paths, [topic, [...new Set(paths.flatMap(([, terms]) => terms))]]]);
   }
 }

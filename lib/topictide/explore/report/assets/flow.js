@@ -6,7 +6,12 @@ function flowColumns(trend, picked) {
   const byWindow = [...grouped([...trend.keys()], (topic) => topic.window)].sort(([a], [b]) => a - b);
   const near = byWindow.filter(([window]) => Math.abs(window - picked.window) <= FLOW.reach);
   const rank = (a, b) => (b === picked) - (a === picked) || b.size - a.size;
-  return near.map(([, topics]) => topics.sort(rank).slice(0, FLOW.perWindow).sort((a, b) => b.size - a.size));
+  return near.map(([, topics]) =>
+    topics
+      .sort(rank)
+      .slice(0, FLOW.perWindow)
+      .sort((a, b) => b.size - a.size),
+  );
 }
 
 // Bars stand on a common line in each row, with their words below it.
@@ -40,21 +45,41 @@ function flowChart(feed, trend, picked) {
   const room = Math.min(innerWidth, 1240) - 104;
   const step = Math.min(Math.max(room / columns.length, FLOW.column), FLOW.widest);
   const { places, bottom } = flowPlaces(columns, step);
-  const ribbons = [...places].map(([topic, to]) => (feed.linksInto.get(topic.topic_id) ?? []).map((link) => {
-    const from = places.get(feed.topic.get(link.from_topic_id));
-    return from && ribbon(from, to, link.kind);
-  }));
+  const ribbons = [...places].map(([topic, to]) =>
+    (feed.linksInto.get(topic.topic_id) ?? []).map((link) => {
+      const from = places.get(feed.topic.get(link.from_topic_id));
+      return from && ribbon(from, to, link.kind);
+    }),
+  );
   const steps = [...places].map(([topic, { x, y, height }]) => {
-    const variant = topic.keywords.filter((keyword, place) => !trend.get(topic).includes(topic.terms[place]) && !topic.label.includes(keyword));
-    return html("a", {
-      class: topic === picked ? "step self" : "step", style: `left:${x}px;top:${y}px;width:${step - 14}px`,
-      href: route({ topic: topic.topic_id }), tip: `${topicTip(feed, topic)}\nspecificity ${topic.specificity}`,
-    }, html("i", { style: `height:${height}px` }, html("small", {}, number(topic.size))), span(null, html("b", {}, topic.label), variant.slice(0, 3).join(", ")));
+    const variant = topic.keywords.filter(
+      (keyword, place) => !trend.get(topic).includes(topic.terms[place]) && !topic.label.includes(keyword),
+    );
+    return html(
+      "a",
+      {
+        class: topic === picked ? "step self" : "step",
+        style: `left:${x}px;top:${y}px;width:${step - 14}px`,
+        href: route({ topic: topic.topic_id }),
+        tip: `${topicTip(feed, topic)}\nspecificity ${topic.specificity}`,
+      },
+      html("i", { style: `height:${height}px` }, html("small", {}, number(topic.size))),
+      span(null, html("b", {}, topic.label), variant.slice(0, 3).join(", ")),
+    );
   });
   const names = columns.map(([topic], column) =>
-    html("span", { class: "when", style: `left:${column * step}px` }, feed.windows[topic.window].name));
-  const flow = html("div", { class: "flow", style: `width:${columns.length * step}px;height:${bottom}px` }, svg("svg", {}, ribbons), names, steps);
+    html("span", { class: "when", style: `left:${column * step}px` }, feed.windows[topic.window].name),
+  );
+  const flow = html(
+    "div",
+    { class: "flow", style: `width:${columns.length * step}px;height:${bottom}px` },
+    svg("svg", {}, ribbons),
+    names,
+    steps,
+  );
   const scroller = div("scroll", flow);
-  requestAnimationFrame(() => (scroller.scrollLeft = places.get(picked).x + step / 2 - scroller.clientWidth / 2));
+  requestAnimationFrame(
+    () => (scroller.scrollLeft = places.get(picked).x + step / 2 - scroller.clientWidth / 2),
+  );
   return { chart: scroller, leftOut: trend.size - places.size };
 }

@@ -22,7 +22,8 @@ function spanName(start, end, short = false) {
   if (days >= 365 && startsMonth && month(start) === "Jan") {
     return days <= 366 || short ? `${year(start)}` : `${year(start)}–${year(end - 1)}`;
   }
-  if (days >= 89 && days <= 92 && startsMonth) return `Q${MONTHS.indexOf(month(start)) / 3 + 1} ${year(start)}`;
+  if (days >= 89 && days <= 92 && startsMonth)
+    return `Q${MONTHS.indexOf(month(start)) / 3 + 1} ${year(start)}`;
   if (days >= 28 && startsMonth) return `${month(start)} ${year(start)}`;
   if (days >= 1) return date(start);
   return `${short ? dayOfYear(start) : date(start)}, ${clock(start)}`;

@@ -18,16 +18,18 @@ function page(report, feed) {
   if (feed.topic.has(parts.get("topic"))) return topicPage(feed, feed.topic.get(parts.get("topic")));
   if (feed.story.has(parts.get("story"))) return storyPage(feed, feed.story.get(parts.get("story")));
   if (parts.get("search")?.trim()) return searchPage(feed, parts.get("search"), parts);
-  return overviewPage(feed, feed.name === "default" ? report.title : feed.name);
+  return overviewPage(feed, feed.name === "default" ? report.title : `${report.title}: ${feed.name}`);
 }
 
 function leftOut(report, feed) {
-  const part = (shown, total, name) => `${shown < total ? `${number(shown)} of` : "all"} ${number(total)} ${name}`;
+  const part = (shown, total, name) =>
+    `${shown < total ? `${number(shown)} of` : "all"} ${number(total)} ${name}`;
   const { topics, stories, documents } = feed.totals;
   return [
     `This file holds ${part(feed.topics.length, topics, "topics")}, ${part(feed.stories.length, stories, "stories of three or more documents")}, `,
     `and the start of ${part(feed.documents.length, documents, "documents")}. `,
-    feed.topics.length < topics && "The smallest topics of each window are left out, also from searches, trends and graphs. ",
+    feed.topics.length < topics &&
+      "The smallest topics of each window are left out, also from searches, trends and graphs. ",
     feed.stories.length < stories && "The smallest stories are left out, unless they are rising. ",
     report.feedsLeftOut > 0 && `It leaves out the ${plural(report.feedsLeftOut, "smallest feed")}. `,
     `The topictide command and Python API reach everything. Times are in ${report.zone}.`,
