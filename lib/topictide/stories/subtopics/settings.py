@@ -24,7 +24,7 @@ class SubtopicSettings(Settings, frozen=True):
     tolerance: Positive = 0.02  # the mean change in γ that ends a document's E-step
     pair_documents: Count = 3  # a word pair is a term once this many buffered documents hold it
     ranking: Literal["distinctive", "probable"] = "distinctive"  # of the stored terms
-    buffer_documents: Count = 128  # a story is trained when it has buffered this many
+    buffer_documents: Count = 256  # a story is trained when it has buffered this many
     document_tokens: Count = 256  # the rest of a longer document is left out
     max_buffered_tokens: Count = 100_000  # over all stories of a feed
     max_models: Annotated[int, Meta(ge=3)] = 384  # for a feed; a story has one, or one per sentiment

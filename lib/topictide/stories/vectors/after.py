@@ -76,7 +76,7 @@ def _look_around(
 def _choose(
     records: np.ndarray, near: Neighbours, count: int, now: int, scales: Any, rules: Rules
 ) -> tuple[int, int]:
-    """Which neighbour takes the vector, as an index into `near`, and the slot of the next nearest."""
+    """Which neighbour takes the vector, as an index into `near`, and the slot of the nearest larger one."""
     winner, best = NONE, -np.inf
     for at in range(count):
         if near.reaches[at] <= 1.0:
@@ -84,8 +84,9 @@ def _choose(
             if strength > best:
                 winner, best = at, strength
     runner_up, least = NONE, np.inf
+    size = 0 if winner == NONE else records[near.slots[winner]].members
     for at in range(count):
-        if at != winner and near.reaches[at] < least:
+        if records[near.slots[at]].members > size and near.reaches[at] < least:
             runner_up, least = near.slots[at], near.reaches[at]
     return winner, runner_up
 

@@ -88,19 +88,19 @@ def _knee_scale(pairs: np.ndarray) -> float:
         total += pairs[step]
         within[step] = total
     start = 0
-    while start < BINS - 7 and within[start] <= 0.002 * total:
+    while start < BINS - 7 and within[start] <= 0.003 * total:
         start += 1
     if not within[start]:
         return 0.0
     dimension = round(math.log2(within[start + 4] / within[start]))
     growth, peak = 2.0 ** (dimension / 4.0), 0.0  # of volume, from bin to bin
     for step in range(start, BINS - 6 if 1 <= dimension <= 3 else start):
-        peak = max(peak * growth, within[step])
+        peak = max(peak * growth, within[step] - math.sqrt(within[step]))  # less its chance error
         if within[step] < 0.8 * peak:
             # Around a Gaussian, the density of pairs is down to a third six bins on. Where it falls
             # less, clusters overlap and the knee comes late.
             clear = min(1.0, 0.35 * growth**6 * within[step] / within[step + 6])
-            return 0.8 * clear**6 * 2.0 ** ((step + 0.5 - BINS // 2) / 2.0)
+            return 0.75 * clear**6 * 2.0 ** ((step + 0.5 - BINS // 2) / 2.0)
     return 0.0
 
 
