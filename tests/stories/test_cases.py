@@ -47,9 +47,10 @@ def test_a_hashtag_on_every_post_makes_no_giant_story(rng):
 
 
 def test_retweets_stay_together_beside_a_small_story(rng):
+    original = "Harbour bridge closed after oil tanker collision"
     copied = rng.permutation(510) < 500
     texts = [
-        f"RT @{filler(rng, 1)[0]}: Harbour bridge closed after tanker collision https://t.co/{number}"
+        f"{' '.join(filler(rng, number % 3))} RT @user{number}: {original} https://t.co/{number}"
         if is_copy
         else post(rng, "vaccine")
         for number, is_copy in enumerate(copied)

@@ -115,7 +115,7 @@ def test_labels_are_phrases_as_written_and_extras_are_ranked():
     texts = []
     for number in range(30):
         tail = "#Tolls @transit https://example.org/tolls" if number % 3 else "#traffic"
-        texts += [f"Golden Gate Bridge, {filler(rng, 1)[0]}, and its closures {tail}", post(rng, "vaccine")]
+        texts += [f"Golden Gate Bridge, {filler(rng, 1)[0]}, and its closures. {tail}", post(rng, "vaccine")]
     feed = Feed().add(texts)
     story = feed.latest().loc[feed.story_of(slice(0, None, 2))]
     assert story.label == "Golden Gate Bridge, closures"

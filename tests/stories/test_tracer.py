@@ -69,8 +69,9 @@ def test_one_story_splits_into_three():
     ]
     feed = Feed().add([post(rng, subject) for subject in np.tile(list(SUBJECTS), 40)])
     parent, texts = feed.story_of(slice(0, None, 5)), []
-    for _ in range(20):
-        texts += [f"{post(rng, 'volcano', 2)} {post(rng, branch)}" for branch in branches]
+    for number in range(20):
+        shared = 2 if 0 < number < 6 else 0  # for a while they still speak of the volcano
+        texts += [f"{post(rng, 'volcano', shared)} {post(rng, branch)}" for branch in branches]
         texts += [post(rng, subject) for subject in SUBJECTS]
     splits = feed.add(texts).events("split")
     assert list(splits.other_story_id) == [parent, parent]

@@ -89,7 +89,6 @@ def _settle(model: Model, slot: int, rules: Rules) -> None:
     if story["boost"] > 1000:
         rescale(model.centroids, slot, 1 / story["boost"])
         story["boost"] = 1
-    story["inverse_length"] = 1 / math.sqrt(model.centroids.square[slot])
     story["bar"] = joining_bar(story, rules)
 
 
@@ -153,26 +152,29 @@ def _end_lapsed(model: Model, rules: Rules, position: int, events: np.ndarray) -
             _retire(model, slot, np.int64(NONE), position, events)
 
 
+@small_step
+def _presence(story: np.void, now: int) -> float:
+    return story["weight"] / (now - story["last"] + 1)
+
+
 @step
-def _make_room(model: Model, presence: np.ndarray, position: int, events: np.ndarray) -> None:
-    """End the faintest stories, an eighth at most. `presence` is scratch, and is left at zero."""
-    for slot, story in enumerate(model.stories):
-        presence[slot] = story["weight"] / (model.progress[0]["documents"] - story["last"] + 1)
-    limit, count = math.inf, len(presence)
-    while count > max(len(presence) // 8, 1):  # the mean of those under the limit is the next limit
-        total, previous, count = 0.0, count, 0
-        for value in presence:
-            total += value if value <= limit else 0.0
-        mean = total / previous
-        for value in presence:
-            count += value <= mean
-        if count in (0, previous):  # all equal
-            break
-        limit = mean
-    for slot in range(len(presence)):
-        if presence[slot] <= limit and model.progress[0]["vacant"] < max(len(presence) // 8, 1):
-            _retire(model, slot, np.int64(NONE), position, events)
-        presence[slot] = 0
+def _make_room(model: Model, position: int, events: np.ndarray) -> None:
+    """End the faintest stories, an eighth at most: those below the mean, and below their mean, and so on."""
+    faint, now = model.vacancies, model.progress[0]["documents"]  # the list is empty, and they will fill it
+    count, most = len(faint), max(len(faint) // 8, 1)
+    for slot in range(count):
+        faint[slot] = slot
+    while count > most:
+        total, kept = 0.0, 0
+        for slot in faint[:count]:
+            total += _presence(model.stories[slot], now)
+        for at in range(count):
+            if _presence(model.stories[faint[at]], now) < total / count:
+                faint[kept] = faint[at]
+                kept += 1
+        count = kept if 0 < kept < count else most  # else they are all equal
+    for slot in faint[:count]:
+        _retire(model, slot, np.int64(NONE), position, events)
 
 
 @loop
@@ -209,4 +211,4 @@ def cluster(
         if progress["documents"] == 1 or clock["now"] - progress["swept"] >= sweep_every * clock["unit"]:
             _end_lapsed(model, rules, position, out.events)
         if progress["slots"] == len(model.stories) and not progress["vacant"]:
-            _make_room(model, overlaps.dot, position, out.events)
+            _make_room(model, position, out.events)

@@ -13,6 +13,8 @@ from topictide.stories.state import places_in_use
 
 BUCKETS = 1 << 16
 POSTING = np.dtype([("term", np.int32), ("slot", np.int32), ("value", np.float32)])
+OVERLAP = np.dtype([("dot", np.float32), ("largest", np.float32)])  # a dot product and its largest term
+MATCH = np.dtype([("slot", np.int64), ("cosine", np.float64), ("evidence", np.float64)])
 START, LENGTH, ROOM = range(3)
 
 
@@ -26,11 +28,11 @@ class Centroids(NamedTuple):
 
 
 class Overlaps(NamedTuple):
-    """Scratch for one probe of the index; zero between probes."""
+    """Scratch for probing the index with one vector."""
 
-    dot: np.ndarray  # by slot
-    largest: np.ndarray  # by slot: the greatest product in `dot`
-    slots: np.ndarray  # those that were met
+    sums: np.ndarray  # OVERLAP by slot; zero between vectors
+    met: np.ndarray  # the slot of each posting read. Repeats are cheaper to skip later than to avoid
+    matches: np.ndarray  # MATCH: the stories worth a closer look
 
 
 def no_centroids(slots: int, width: int) -> Centroids:
@@ -44,8 +46,8 @@ def no_centroids(slots: int, width: int) -> Centroids:
     )
 
 
-def no_overlaps(slots: int) -> Overlaps:
-    return Overlaps(np.zeros(slots), np.zeros(slots), np.empty(slots + 1, np.uint32))
+def no_overlaps(slots: int, terms: int) -> Overlaps:
+    return Overlaps(np.zeros(slots, OVERLAP), np.empty(slots * terms, np.uint16), np.empty(slots, MATCH))
 
 
 def save_centroids(centroids: Centroids) -> Arrays:
@@ -152,7 +154,7 @@ def truncate(centroids: Centroids, slot: int, keep: int) -> None:
 def rescale(centroids: Centroids, slot: int, factor: float) -> None:
     sums = centroids.sums[slot]
     for place in range(centroids.size[slot]):
-        sums[place] = max(sums[place] * factor, 1e-20)  # a probe takes a zero product for a story not yet met
+        sums[place] *= factor
         centroids.postings[_locate(centroids, slot, centroids.terms[slot, place])]["value"] = damped(
             sums[place]
         )
@@ -176,7 +178,7 @@ def add_term(centroids: Centroids, slot: int, term: int, amount: float) -> None:
             sort_terms(centroids, slot)
             truncate(centroids, slot, len(terms) * 5 // 8)
         place = np.int64(centroids.size[slot])
-        terms[place], sums[place] = term, max(amount, 1e-20)
+        terms[place], sums[place] = term, amount
         centroids.size[slot] += 1
         _enlist(centroids, slot, place)
     centroids.square[slot] += np.float64(damped(sums[place])) ** 2
@@ -184,14 +186,14 @@ def add_term(centroids: Centroids, slot: int, term: int, amount: float) -> None:
 
 @small_step
 def probe(centroids: Centroids, term: int, value: float, overlaps: Overlaps, met: int) -> int:
-    """Add one term's products to the overlaps, in which `met` stories are so far. Gives their new number."""
+    """Add one term's products to the overlaps, after `met` postings so far. Gives their new number."""
     start, length = centroids.lists[term % BUCKETS, START], centroids.lists[term % BUCKETS, LENGTH]
     for at in range(np.uint32(start), np.uint32(start + length)):  # unsigned: no check for negative indices
         posting = centroids.postings[at]
         if posting["term"] == term:
-            slot, product = np.uint32(posting["slot"]), value * posting["value"]
-            overlaps.slots[np.uint32(met)] = slot
-            met += overlaps.dot[slot] == 0
-            overlaps.dot[slot] += product
-            overlaps.largest[slot] = max(overlaps.largest[slot], product)
+            overlap, product = overlaps.sums[np.uint32(posting["slot"])], np.float32(value) * posting["value"]
+            overlap["dot"] += product
+            overlap["largest"] = max(overlap["largest"], product)
+            overlaps.met[np.uint64(met)] = posting["slot"]
+            met += 1
     return met

@@ -6,19 +6,19 @@ from topictide.stories.after import cluster, release_all
 from topictide.stories.centroids import load_centroids, no_centroids, no_overlaps, save_centroids
 from topictide.stories.contracts import Arrays, Clustering
 from topictide.stories.lifetime import CLOCK
-from topictide.stories.matching import PROGRESS, Model
+from topictide.stories.matching import LEADING_TERMS, PROGRESS, Model
 from topictide.stories.settings import StorySettings
 from topictide.stories.weighting import Vectors
 from topictide.stories.zones import STORY, Rules
 
-STORY_TERMS = 256
+STORY_TERMS = 368
 GRACE = 512  # a_mature: documents from a story's birth to its second hearing
 
 
 class TextClusterer:
     def __init__(self, settings: StorySettings) -> None:
         slots = settings.max_stories
-        self._overlaps = no_overlaps(slots)
+        self._overlaps = no_overlaps(slots, max(settings.document_terms, LEADING_TERMS))
         self._model = Model(
             np.zeros(slots, STORY),
             np.zeros(slots, np.int64),

@@ -49,11 +49,19 @@ def _outbids(bid: tuple[float, int], other: tuple[float, int]) -> bool:
 
 
 @small_step
-def _collect(overlaps: Overlaps, slot: int, story: np.void) -> tuple[float, float]:
-    """A story's cosine and evidence from the last probe, leaving its overlap at zero for the next."""
-    dot, largest = overlaps.dot[slot], overlaps.largest[slot]
-    overlaps.dot[slot] = overlaps.largest[slot] = 0
-    return dot * story["inverse_length"], evidence(dot, largest) * story["inverse_length"]
+def _shortlist(centroids: Centroids, overlaps: Overlaps, met: int, least: float) -> int:
+    """List the stories met with more than this evidence, and count them. The many others are never read."""
+    kept = 0
+    for at in range(met):
+        slot = overlaps.met[at]
+        overlap = overlaps.sums[slot]
+        found = evidence(overlap["dot"], overlap["largest"])
+        if found * found > least * least * centroids.square[slot]:
+            match, length = overlaps.matches[kept], np.sqrt(centroids.square[slot])
+            match["slot"], match["cosine"], match["evidence"] = slot, overlap["dot"] / length, found / length
+            kept += 1
+        overlap["dot"] = overlap["largest"] = 0
+    return kept
 
 
 @small_step
@@ -67,18 +75,17 @@ def choose(model: Model, overlaps: Overlaps, met: int, rules: Rules) -> tuple[in
     """The story that takes the document just probed, their cosine, and the runner-up. Slots may be NONE."""
     now, best_cosine = model.progress[0]["documents"], 1.0
     best = second = (0.0, np.int64(NONE))
-    for at in range(met):
-        slot = overlaps.slots[at]
+    least = NEARLY * LEAST_REMOTENESS * rules.min_similarity
+    for match in overlaps.matches[: _shortlist(model.centroids, overlaps, met, least)]:
+        slot, cosine = match["slot"], match["cosine"]
         story = model.stories[slot]
-        cosine, found = _collect(overlaps, slot, story)
-        if found >= NEARLY * LEAST_REMOTENESS * story["bar"]:
-            margin = joining_margin(story, found, now)
-            if margin >= NEARLY and not is_over(model, np.int64(slot), rules):
-                bid = (attraction(story, margin), np.int64(slot))
-                if margin >= 1 and _outbids(bid, best) and stands_out(story, cosine, now, rules):
-                    best, bid, best_cosine = bid, best, cosine
-                if _outbids(bid, second):
-                    second = bid
+        margin = joining_margin(story, match["evidence"], now)
+        if margin >= NEARLY and not is_over(model, slot, rules):
+            bid = (attraction(story, margin), slot)
+            if margin >= 1 and _outbids(bid, best) and stands_out(story, cosine, now, rules):
+                best, bid, best_cosine = bid, best, cosine
+            if _outbids(bid, second):
+                second = bid
         _note_background(story, cosine, 1.0)
     if best[1] != NONE:
         _note_background(model.stories[best[1]], best_cosine, -1.0)
@@ -91,18 +98,17 @@ def find_partner(model: Model, slot: int, overlaps: Overlaps, rules: Rules, adop
     centroids, story, met = model.centroids, model.stories[slot], np.int64(0)
     sort_terms(centroids, slot)
     for place in range(min(centroids.size[slot], LEADING_TERMS)):
-        value = damped(centroids.sums[slot, place]) * story["inverse_length"]
+        value = damped(centroids.sums[slot, place]) / np.sqrt(centroids.square[slot])
         met = probe(centroids, centroids.terms[slot, place], value, overlaps, met)
-    best, allowance = (1.0, np.int64(NONE)), leniency(story)
-    for at in range(met):
-        candidate = overlaps.slots[at]
+    best, allowance = (1.0, np.int64(NONE)), leniency(story) if adopting else 1.0
+    least = LEAST_REMOTENESS * rules.min_similarity / allowance if adopting else rules.merge_similarity / 3
+    for match in overlaps.matches[: _shortlist(centroids, overlaps, met, least)]:
+        candidate, found = match["slot"], match["evidence"]
         other, margin = model.stories[candidate], 0.0
-        _, found = _collect(overlaps, candidate, other)
-        if adopting and other["members"] >= ESTABLISHED:
-            margin = joining_margin(other, allowance * found, model.progress[0]["documents"])
-        elif not adopting and found > rules.merge_similarity / 3:
+        if not adopting:
             margin = found / merging_bar(story, other, rules)
-        bid = (margin, np.int64(candidate))
-        if _outbids(bid, best) and bid[1] != slot and not is_over(model, bid[1], rules):
-            best = bid
+        elif other["members"] >= ESTABLISHED:
+            margin = joining_margin(other, allowance * found, model.progress[0]["documents"])
+        if _outbids((margin, candidate), best) and candidate != slot and not is_over(model, candidate, rules):
+            best = (margin, candidate)
     return best[1]

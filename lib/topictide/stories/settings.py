@@ -18,8 +18,8 @@ class StorySettings(Settings, frozen=True):
     regression_window: Annotated[int, Meta(ge=3, le=1_000_000)] = 12  # Δ_Reg, in members of a story
 
     # For text alone.
-    min_similarity: Share = 0.115  # the outlier test, for a story that takes one document in a hundred
-    merge_similarity: Share = 0.2  # the merge test
+    min_similarity: Share = 0.11  # the outlier test, for a story that takes one document in a hundred
+    merge_similarity: Share = 0.22  # the merge test
     outlier_bound: Annotated[float, Meta(ge=0)] = 1.5  # Chebyshev's t, against a story's non-members
     temporal_scale: Annotated[float, Meta(ge=1)] = 500.0  # τ₀ in documents, or RINO-Streams' constant τ
-    document_terms: Annotated[int, Meta(ge=1, le=128)] = 100  # a document's vector keeps this many
+    document_terms: Annotated[int, Meta(ge=1, le=128)] = 128  # a document's vector keeps this many

@@ -15,6 +15,9 @@ DOCUMENTS = BUCKETS  # the last count is of documents
 HALVE_AT = 1 << 17  # documents; rarity follows the feed, and the buckets do not fill up
 PRIOR_DOCUMENTS = 2000  # keeps the first weights from swinging
 RAREST = 0.0005  # the share of documents below which being rarer says no more
+DOMINANT = (
+    4.0  # times the term a third of the way down: a remark does not hide the common post it is added to
+)
 NEGLIGIBLE = 0.1  # of a document's heaviest term
 
 
@@ -68,7 +71,7 @@ def _rarity(counts: np.ndarray, key: int) -> float:
     documents = counts[DOCUMENTS]
     holders = min(max(counts[key % BUCKETS], 1), documents)
     inverse = math.log(1 + (documents + PRIOR_DOCUMENTS) / (holders + RAREST * documents))
-    return inverse * (1 - (holders - 1) / (documents + 1))
+    return inverse * (1 - (holders - 1) / (documents + 1)) ** 2
 
 
 @loop
@@ -92,7 +95,9 @@ def _insert(vectors: Vectors, start: int, end: int, limit: int, key: int, weight
 
 @small_step
 def _normalise(weights: np.ndarray, start: int, end: int) -> int:
-    """Drop the negligible entries and bring the rest to length 1. Gives the new end."""
+    """Cap the heaviest entries, drop the negligible and bring the rest to length 1. Gives the new end."""
+    for at in range(start, start + (end - start) // 3):
+        weights[at] = min(weights[at], DOMINANT * weights[start + (end - start) // 3])
     while end > start and weights[end - 1] < NEGLIGIBLE * weights[start]:
         end -= 1
     square = 0.0
@@ -127,7 +132,7 @@ def _weigh(
                 counts[keys[term] % BUCKETS] += 1
                 weight = _rarity(counts, keys[term])
                 if repeats[term] > 1:
-                    weight *= 1 + 1.5 * math.log(repeats[term])
+                    weight *= 1 + 2 * math.log(repeats[term])
                 end = _insert(vectors, start, end, start + most_terms, keys[term], weight)
                 repeats[term] = 0
         vectors.offsets[document + 1] = _normalise(vectors.weights, start, end)

@@ -13,9 +13,8 @@ from topictide.stories.compiled import small_step
 
 STORY = np.dtype(
     [
-        ("inverse_length", np.float64),  # of the centroid
         ("bar", np.float64),  # the outlier test's, before time is allowed for
-        ("background", np.float64),  # the sum of the cosines of non-members
+        ("background", np.float64),  # the sum of the cosines of non-members that came anywhere near
         ("background_square", np.float64),
         *((name, np.int64) for name in ("members", "first_seen", "last_seen", "review_at")),
         *((name, np.int64) for name in ("born", "last")),  # by the count of documents
@@ -91,7 +90,7 @@ def merging_bar(story: np.void, other: np.void, rules: Rules) -> float:
     """Lower for long documents, whose cosines vary less by chance."""
     members = float(story["members"] + other["members"])
     terms = (story["terms"] + other["terms"]) / members
-    return rules.merge_similarity * (1 + 0.5 * _sprawl(members)) / (1 + 0.008 * terms)
+    return rules.merge_similarity * (1 + 0.5 * _sprawl(members)) / (1 + 0.013 * terms)
 
 
 @small_step
