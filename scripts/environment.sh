@@ -32,6 +32,7 @@ prepare_environment() {
     fi
     install --no-deps --requirement "$pins"
     install --no-deps --editable "$root"
+    "$venv/bin/python" -m compileall -q "$root/lib"
     "$venv/bin/python" -m topictide.spark.java || install --requirement "$root/requirements/java.txt"
     echo "$wanted" >"$stamp"
 }

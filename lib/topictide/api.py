@@ -50,8 +50,9 @@ def backfill(
     halves = _halves(only)
     source = _input(inputs)
     with _job("backfill", Output(out), source, spark, settings) as job:
-        period = Period(_moment(since, job), _moment(until, job))
-        if period.since is not None and period.until is not None and period.since >= period.until:
+        limits = {"since": _moment(since, job), "until": _moment(until, job)}
+        period = Period(**{name: moment for name, moment in limits.items() if moment is not None})
+        if period.since >= period.until:
             raise TopictideError(f"--since {since} is not before --until {until}")
         return backfill_job.backfill(job, source, halves, period)
 

@@ -22,6 +22,8 @@ from topictide.window_size import parse_size
 
 Changes = dict[str, Any]  # settings by dotted name
 
+KEEP_HOURS = 48  # a table's log lists its replaced files for this long, which a busy stream pays for
+
 # Flags and keyword arguments that stand for a setting of another name.
 SHORT_NAMES = {
     **{name: f"input.{name}" for name in InputSettings.__struct_fields__},
@@ -61,7 +63,8 @@ class JobSettings(Settings, frozen=True):
     split_window_above: Count = 200_000  # documents; the matching of a larger window is shared among tasks
     driver_documents: Annotated[int, msgspec.Meta(ge=0)] = 20_000  # less work is not worth a Spark task
     feed_partitions: Count | None = None  # of the story state, fixed at its first batch
-    keep_hours: Annotated[int, msgspec.Meta(ge=0)] = 168  # that a replaced data file stays for its readers
+    keep_hours: Annotated[int, msgspec.Meta(ge=0, le=KEEP_HOURS)] = KEEP_HOURS  # that a replaced file stays
+    keep_commits: Annotated[int, msgspec.Meta(ge=10)] = 10_000  # in each table's log
     reject_limit: Share = 0.5  # of an input's rows; with more, the flags are taken to be wrong
 
 
@@ -69,6 +72,7 @@ class Config(Settings, frozen=True):
     window: str | None = None  # chosen from the data if not given
     periods: tuple[Period, ...] = ()
     timezone: str = "UTC"
+    input_timezone: str | None = None  # of times without an offset, if it is not the windows' zone
     edits: Literal["reject", "replace"] = "reject"  # the fate of a second content under one id
     input: InputSettings = InputSettings()
     text: TextSettings = TextSettings()
@@ -84,10 +88,11 @@ class Config(Settings, frozen=True):
     def __post_init__(self) -> None:
         if self.window is not None:
             parse_size(self.window)
-        try:
-            ZoneInfo(self.timezone)
-        except (ZoneInfoNotFoundError, ValueError, OSError):
-            raise ValueError(f"timezone must be a name such as Europe/Paris, not {self.timezone!r}") from None
+        for zone in (self.timezone, self.input_timezone or "UTC"):
+            try:
+                ZoneInfo(zone)
+            except (ZoneInfoNotFoundError, ValueError, OSError):
+                raise ValueError(f"timezone must be a name such as Europe/Paris, not {zone!r}") from None
 
 
 def read_changes(

@@ -23,3 +23,10 @@ class StoppedError(TopictideError):
     """A job was asked to stop before it had finished. The same command carries on."""
 
     exit_code = 130
+
+
+def is_from_outside(error: Exception) -> bool:
+    """Whether Spark, deltalake or the storage raised it, so that a traceback would tell the user nothing."""
+    return isinstance(error, OSError) or type(error).__module__.startswith(
+        ("py4j", "pyspark", "_internal", "deltalake")
+    )

@@ -20,14 +20,16 @@ def stored_text(out):
 
 def test_a_takedown_leaves_no_trace_and_the_stories_run_on(spark, backfill, out, tmp_path):
     unreadable = {**LIBEL, "timestamp": "never"}
-    backfill([*DOCUMENTS[:400], LIBEL, unreadable, {"id": "other", "text": "undated"}])
+    backfill(
+        [*DOCUMENTS[:400], LIBEL, {**LIBEL, "id": "libel-2"}, unreadable, {"id": "other", "text": "undated"}]
+    )
     assert "quuxley" in stored_text(out)
 
-    assert topictide.forget(out, ids=["libel-1", "d000005", "unknown"]) == 2
+    assert topictide.forget(out, ids=["libel-1", "libel-2", "d000005", "unknown"]) == 3
     assert [word for word in ("quuxley", "libel-1", "d000005") if word in stored_text(out)] == []
     assert len(rows(out, "rejects")) == 1
 
-    assert backfill([*DOCUMENTS, LIBEL]) == Tally(200, 399, 2)
+    assert backfill([*DOCUMENTS, LIBEL, unreadable]) == Tally(200, 399, 3)
     assert "quuxley" not in stored_text(out)
     assert len(rows(out, "story_documents")) == len(rows(out, "documents")) == 599
     backfill(DOCUMENTS[:5] + DOCUMENTS[6:], tmp_path / "clean", only="topics")
@@ -43,3 +45,4 @@ def test_retention_removes_old_documents_and_their_windows(backfill, crash_at, o
     assert contents(out, TOPIC_TABLES) == contents(tmp_path / "clean", TOPIC_TABLES)
     assert min(row["timestamp"] for row in rows(out, "documents")) == limit
     assert rows(out, "rejects") == []
+    assert backfill(DOCUMENTS, only="topics") == Tally(0, 384, 216)

@@ -11,6 +11,7 @@ from chispa import assert_df_equality
 import topictide
 from topictide.errors import TopictideError
 from topictide.spark.ingest import Tally
+from topictide.store.output import Output
 
 ON_EXECUTORS = {"driver_documents": 0}
 
@@ -92,6 +93,35 @@ def test_a_pandas_frame_gives_the_files_documents(backfill, out, tmp_path):
     backfill(planted(30), only="topics")
     topictide.backfill(pd.DataFrame(planted(30)), tmp_path / "frame", window="day", only="topics")
     assert rows(tmp_path / "frame", "documents") == rows(out, "documents")
+
+
+def test_a_period_reads_only_the_files_that_reach_into_it(tmp_path, out):
+    for day in range(3):
+        write_lines(tmp_path / "days" / f"{day}.jsonl", planted(144, first=144 * day))
+    tallies = [
+        topictide.backfill(tmp_path / "days", out, window="day", only="topics", since=since, until=until)
+        for since, until in [
+            ("2024-01-01", "2024-01-02"),
+            ("2024-01-02", "2024-01-03"),
+            (None, None),
+            (None, None),
+        ]
+    ]
+    assert tallies == [Tally(144, outside=288), Tally(144), Tally(144), Tally()]
+
+
+def test_a_rebuild_into_another_zone_does_not_make_old_input_new(backfill, out):
+    local_times = [post(f"{hour}", "words", f"2024-01-01 {hour:02}:00") for hour in range(24)]
+    backfill(local_times, only="topics")
+    topictide.rebuild(out, only="topics", timezone="Asia/Tokyo", stop_words=["town"])
+    assert backfill(local_times, only="topics") == Tally(repeats=24)
+
+
+def test_settings_are_stored_when_there_is_no_file_to_read(tmp_path, out):
+    file = write_lines(tmp_path / "in.jsonl", planted(10))
+    topictide.backfill(file, out, only="topics")
+    topictide.backfill(file, out, only="topics", query="storm")
+    assert Output.open(out).config.query.terms == "storm"
 
 
 def test_column_names_are_remembered_but_an_encoding_is_not(tmp_path, out):

@@ -9,6 +9,8 @@ from benchmarks.jobs.planted import START, planted, write_lines
 
 import topictide
 from topictide.errors import TopictideError
+from topictide.store.files import Change
+from topictide.store.output import Output
 
 TABLES = ("story_documents", "story_events")
 DOCUMENTS = planted(600)
@@ -83,6 +85,18 @@ def test_a_deleted_checkpoint_is_made_again_or_the_job_says_how(expected, backfi
     assert contents(out, TABLES) == expected
 
 
+def test_upkeep_keeps_the_commits_that_the_stories_have_yet_to_read(expected, backfill, out):
+    for end in (100, 200, 300):
+        backfill(DOCUMENTS[:end], only="stories")
+    backfill(DOCUMENTS[:400], only="topics")
+    backfill(DOCUMENTS, only="topics")
+    for number in range(70):
+        Output.open(out).table("documents").commit(Change(), {"idle": number})
+    topictide.maintain(out, jobs={"keep_commits": 10, "keep_hours": 0})
+    backfill(DOCUMENTS, only="stories")
+    assert contents(out, TABLES) == expected
+
+
 def test_documents_past_the_lateness_limit_are_counted_and_reach_the_next_rebuild(backfill, out):
     old = planted(50, start=START - timedelta(days=400), first=1000)
     backfill(DOCUMENTS, only="stories")
@@ -138,7 +152,7 @@ def test_a_query_filters_the_stories_only_and_survives_a_restart(backfill, out, 
     backfill(DOCUMENTS, tmp_path / "whole", only="stories", query=term)
     backfill(DOCUMENTS[:350], only="stories", query=term)
     with pytest.raises(TopictideError, match=r"query\.terms"):
-        backfill(DOCUMENTS, only="stories", query="other")
+        backfill(DOCUMENTS, only="stories", query="storm")
     backfill(DOCUMENTS, only="stories")
     assert contents(out, (*TABLES, "queries")) == contents(tmp_path / "whole", (*TABLES, "queries"))
     statuses = Counter(row["status"] for row in rows(out, "story_documents"))

@@ -7,7 +7,7 @@ import sys
 import click
 
 from topictide.cli import evaluate, explore, jobs, upkeep
-from topictide.errors import JobFailedError, StoppedError, TopictideError
+from topictide.errors import JobFailedError, StoppedError, TopictideError, is_from_outside
 
 
 @click.group(
@@ -36,12 +36,12 @@ def main(arguments: list[str] | None = None) -> None:
         _fail(error.format_message(), error.exit_code)
     except click.Abort:
         _fail("stopped; the same command carries on from here", StoppedError.exit_code)
-    except TopictideError as error:
-        if os.environ.get("TOPICTIDE_SPARK_LOG"):
+    except Exception as error:
+        if os.environ.get("TOPICTIDE_SPARK_LOG") or not (
+            isinstance(error, TopictideError) or is_from_outside(error)
+        ):
             raise
-        _fail(str(error), error.exit_code)
-    except OSError as error:
-        _fail(str(error), JobFailedError.exit_code)
+        _fail(str(error), getattr(error, "exit_code", JobFailedError.exit_code))
 
 
 def _fail(message: str, exit_code: int) -> None:

@@ -1,7 +1,5 @@
 """The task that turns some whole windows of incoming rows into files of `documents` and `rejects`."""
 
-import hashlib
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,6 +10,7 @@ import pyarrow.compute as pc
 from topictide.runs import runs
 from topictide.spark.repeats import Rule, as_json, sift
 from topictide.store.files import DataFile, Snapshot
+from topictide.store.forgotten import Forgotten
 from topictide.store.schemas import REJECTS
 
 FILE_ROWS = 25_000  # a micro-batch of the stories is a whole number of files
@@ -21,7 +20,7 @@ IN_TIME_ORDER = [("timestamp", "ascending"), ("id", "ascending"), ("feed", "asce
 
 CONFLICT = "another content has this id"
 REPLACED = "replaced by a later version"
-FORGOTTEN = "the id was forgotten"
+FORGOTTEN = "forgotten by id or age"
 
 
 class Admitted(NamedTuple):
@@ -29,10 +28,6 @@ class Admitted(NamedTuple):
     rejects: list[DataFile]
     rejected: int = 0  # incoming rows, whether or not `rejects` had them already
     replaced: tuple[int, ...] = ()  # arrival numbers
-
-
-def id_digests(ids: Iterable[str]) -> pa.Array:
-    return pa.array([hashlib.blake2b(each.encode(), digest_size=16).hexdigest() for each in ids], pa.string())
 
 
 def numbered(rows: pa.Table, first_arrival: int, replaces: pa.Array) -> pa.Table:
@@ -62,8 +57,7 @@ class Admission:
         """`rows` have the columns of `documents` and are in order of arrival."""
         rejects = []
         if self.forgotten.files:
-            banned = self.forgotten.read(["id_digest"])["id_digest"]
-            is_banned = pc.is_in(id_digests(rows["id"].to_pylist()), banned)
+            is_banned = Forgotten(self.forgotten).documents(rows)
             rejects.append(_rejects(sources.filter(is_banned), None, FORGOTTEN))
             rows, sources = rows.filter(pc.invert(is_banned)), sources.filter(pc.invert(is_banned))
         stored = self._sharing_an_id(rows)
@@ -82,6 +76,14 @@ class Admission:
             rejected,
             tuple(replaced["arrival"].to_pylist()),
         )
+
+    def censored(self, rejects: pa.Table) -> pa.Table:
+        """Unreadable rows, without the text of those that have been taken down."""
+        if not self.forgotten.files:
+            return rejects
+        is_banned = Forgotten(self.forgotten).rejects(rejects)
+        blanked = _rejects(rejects["source"].filter(is_banned), None, FORGOTTEN)
+        return pa.concat_tables([rejects.filter(pc.invert(is_banned)), blanked])
 
     def write_new_rejects(self, rejects: pa.Table) -> list[DataFile]:
         """Leaves out those that an earlier reading of the same input has stored."""

@@ -38,6 +38,7 @@ def backfill(
 
 def update(job: Job, halves: Sequence[str]) -> None:
     """Run the halves side by side: one feed's stories leave all the other cores free."""
+    job.store_settings()
     stories = in_background(lambda: _timed_stories(job)) if "stories" in halves else None
     try:
         if "topics" in halves:
@@ -50,7 +51,7 @@ def update(job: Job, halves: Sequence[str]) -> None:
         if stories:
             stories.exception(timeout=30)
         raise
-    tidy(job.output, job.config.jobs.keep_hours)
+    tidy(job.output, job.config.jobs)
 
 
 def _timed_stories(job: Job) -> None:

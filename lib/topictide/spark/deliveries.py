@@ -17,8 +17,13 @@ from topictide.windows import Calendar
 
 
 class Period(NamedTuple):
-    since: int | None = None
-    until: int | None = None
+    """In microseconds; `until` is not included."""
+
+    since: int = -(2**63)
+    until: int = 2**63 - 1
+
+    def joined(self, other: "Period") -> "Period":
+        return Period(min(self.since, other.since), max(self.until, other.until))
 
 
 class Delivery(NamedTuple):
@@ -27,16 +32,17 @@ class Delivery(NamedTuple):
     documents: bytes
     rejects: bytes
     outside: int  # rows left out by the period
+    span: Period | None  # of all its documents, those too
 
 
 def deliver(source: str, position: tuple[int, ...], intake: Intake, period: Period) -> Delivery:
-    documents = intake.documents
-    if period.since is not None:
-        documents = documents.filter(pc.greater_equal(documents["timestamp"].cast(pa.int64()), period.since))
-    if period.until is not None:
-        documents = documents.filter(pc.less(documents["timestamp"].cast(pa.int64()), period.until))
-    outside = len(intake.documents) - len(documents)
-    return Delivery(source, position, pack(documents), pack(intake.rejects), outside)
+    times = times_of(intake.documents)
+    inside = (times >= period.since) & (times < period.until)
+    documents = intake.documents if inside.all() else intake.documents.filter(inside)
+    span = Period(int(times.min()), int(times.max()) + 1) if len(times) else None
+    return Delivery(
+        source, position, pack(documents), pack(intake.rejects), len(times) - len(documents), span
+    )
 
 
 def times_of(documents: pa.Table) -> np.ndarray:
@@ -45,12 +51,13 @@ def times_of(documents: pa.Table) -> np.ndarray:
 
 @dataclass
 class Survey:
-    """Counts whose size follows the number of windows, not of rows."""
+    """Counts whose size follows the number of windows and files, not of rows."""
 
     schemas: list[pa.Schema] = field(default_factory=list)
     times: Counter[int] = field(default_factory=Counter)  # documents by window, or roughly by time
     reasons: Counter[str] = field(default_factory=Counter)
     examples: dict[str, str] = field(default_factory=dict)
+    spans: dict[str, Period] = field(default_factory=dict)  # by source
     outside: int = 0
 
     def add(self, other: "Survey") -> None:
@@ -58,6 +65,9 @@ class Survey:
         self.times.update(other.times)
         self.reasons.update(other.reasons)
         self.examples = {**other.examples, **self.examples}
+        self.spans |= {
+            source: span.joined(self.spans.get(source, span)) for source, span in other.spans.items()
+        }
         self.outside += other.outside
 
     def histogram(self) -> tuple[np.ndarray, np.ndarray]:
@@ -74,6 +84,8 @@ def survey(delivery: Delivery, calendar: Calendar | None) -> Survey:
         times = times - times % (DAY if np.ptp(times) > 100 * DAY else 60 * MINUTE)
     distinct, counts = np.unique(times, return_counts=True)
     found = Survey([documents.schema], outside=delivery.outside)
+    if delivery.span:
+        found.spans[delivery.source] = delivery.span
     found.times.update(dict(zip(distinct.tolist(), counts.tolist(), strict=True)))
     for reason, count, example in _reasons(rejects):
         found.reasons[reason], found.examples[reason] = count, example

@@ -5,9 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from topictide.config import Config
-from topictide.errors import JobFailedError
-
-_ENGINES = ("py4j", "pyspark", "_internal", "deltalake")
+from topictide.errors import JobFailedError, is_from_outside
 
 
 @contextmanager
@@ -15,7 +13,7 @@ def explained(config: Config) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        if isinstance(error, OSError) or type(error).__module__.startswith(_ENGINES):
+        if is_from_outside(error):
             # The original may quote a secret, so with any it is not chained.
             raise JobFailedError(cause(error, config)) from (None if config.kafka else error)
         raise

@@ -1,12 +1,10 @@
 """Input files: read once each, as they are now or as they appear in a folder."""
 
-import hashlib
 import logging
 import time
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-import msgspec
 import numpy as np
 import pyarrow as pa
 
@@ -19,6 +17,7 @@ from topictide.runs import runs
 from topictide.spark.deliveries import Delivery, Period, deliver
 from topictide.spark.ingest import Tally, ingest
 from topictide.spark.job import Job
+from topictide.spark.read_files import ReadFiles
 from topictide.spark.tasks import Tasks
 from topictide.store.filesystem import resolve
 
@@ -33,16 +32,14 @@ _SELF_CHECKING = (".gz", ".parquet", ".xlsx")  # formats whose readers notice a 
 class FileSource:
     def __init__(self, job: Job, inputs: Sequence[str], period: Period) -> None:
         self._job, self._inputs, self._period = job, inputs, period
-        self._done: set[str] = set()
-        if job.output.manifest:
-            self._done = set(job.output.table("sources").read()["fingerprint"].to_pylist())
+        self._read = ReadFiles(job, period)
         self._unchanged_since: dict[InputFile, float] = {}
 
     def unread(self, missing_ok: bool = False) -> list[InputFile]:
         files = list_files(self._inputs, missing_ok)
-        files = [file for file in files if not file.uri.startswith(f"{self._job.output.uri}/")]
-        prefix = self._reading()
-        return [file for file in files if _fingerprint(prefix, file) not in self._done]
+        return self._read.unread(
+            [file for file in files if not file.uri.startswith(f"{self._job.output.uri}/")]
+        )
 
     def plan(self, files: Sequence[InputFile]) -> list[Part]:
         """Raises TopictideError for a missing column, without Spark."""
@@ -51,12 +48,8 @@ class FileSource:
         return found.parts
 
     def ingest(self, files: Sequence[InputFile], parts: list[Part], strict: bool) -> Tally:
-        tally = ingest(self._job, self._deliveries(parts), strict)
-        fingerprints = [_fingerprint(self._reading(), file) for file in files]
-        self._job.output.table("sources").append(
-            pa.table({"fingerprint": pa.array(fingerprints, pa.string())})
-        )
-        self._done.update(fingerprints)
+        tally, found = ingest(self._job, self._deliveries(parts), strict)
+        self._read.add(files, found.spans)
         return tally
 
     def poll(self, strict: bool) -> Tally:
@@ -88,25 +81,18 @@ class FileSource:
 
     def _reject(self, file: InputFile, error: TopictideError) -> Tally:
         log.warning("Skipped a file: %s", error)
-        self._done.add(_fingerprint(self._reading(), file))  # not stored, so that a restart tries it again
+        self._read.add([file], {}, lasting=False)  # a restart, perhaps with other flags, tries it again
         reject = pa.table([[file.uri], [""], [f"unreadable file: {error}"]], schema=REJECTS)
         delivery = deliver(
             file.uri, (), Intake(DOCUMENTS.empty_table(), reject, np.zeros(0, int)), self._period
         )
-        return ingest(self._job, self._job.tasks([delivery], 0), strict=False)
+        return ingest(self._job, self._job.tasks([delivery], 0), strict=False)[0]
 
     def _deliveries(self, parts: list[Part]) -> Tasks:
         sizes = [part.size for part in parts]
         shares = [list(enumerate(parts[run], run.start)) for run in runs(sizes, _TASK_BYTES)]
         tasks = self._job.tasks(shares, sum(sizes) // _BYTES_A_DOCUMENT)
-        return tasks.flat_map(partial(_read, self._job.config, self._period, time.time_ns() // 1000))
-
-    def _reading(self) -> bytes:
-        return self._job.reading() + msgspec.json.encode(self._period)
-
-
-def _fingerprint(reading: bytes, file: InputFile) -> str:
-    return hashlib.blake2b(reading + repr(tuple(file)).encode(), digest_size=16).hexdigest()
+        return tasks.flat_map(partial(_read, self._job.reader_config, self._period, time.time_ns() // 1000))
 
 
 def _seems_whole(file: InputFile) -> bool:

@@ -1,25 +1,21 @@
 """Removes documents, by id or by age, from every table and from the stories' buffers."""
 
-import logging
-import re
+import time
 from collections.abc import Sequence
-from functools import partial, reduce
+from functools import partial
+from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from topictide.columns import TIMESTAMP
 from topictide.spark import stories_job, topics_job
-from topictide.spark.admission import id_digests
 from topictide.spark.job import Job
 from topictide.store.files import Change, Selector
+from topictide.store.forgotten import has_field, id_digests, is_older
 from topictide.store.locks import Lock
 from topictide.store.progress import awaiting_stories, has_checkpoint, is_mid_batch
+from topictide.store.remembered import made_halves
 from topictide.store.schemas import FORGOTTEN, TABLES
-
-log = logging.getLogger(__name__)
-
-_IDS_A_PATTERN = 500
 
 
 def forget(job: Job, ids: Sequence[str], before: int | None) -> int:
@@ -33,14 +29,16 @@ def forget(job: Job, ids: Sequence[str], before: int | None) -> int:
         if has_stories and (awaiting_stories(output) or is_mid_batch(output)):
             _run_stories(job)
         with Lock(output, "results").held():
-            _record(job, request)
-            _drop_stories(job, request)
+            emptied = _emptied_stories(job, request)
+            _record(job, request, emptied)
+            for name in ("stories", "subtopics", "story_events"):
+                _drop(job, name, lambda rows: pc.is_in(rows["story_id"], emptied), ["story_id"])
             _drop(job, "story_documents", partial(request.covers, "doc_id"), ["doc_id", "timestamp"])
             _drop_rejects(job, request)
             change = _drop(
                 job, "documents", partial(request.covers, "id"), ["id", "timestamp"], {"rewritten": 1}
             )
-            if output.table("windows").version:
+            if "topics" in made_halves(output):
                 topics_job.refresh(job, recount=True)
             if has_stories:  # the files written again reach their feeds' state, which then forgets
                 _run_stories(job)
@@ -49,25 +47,16 @@ def forget(job: Job, ids: Sequence[str], before: int | None) -> int:
     return sum(file.rows for file in change.removed) - sum(file.rows for file in change.added)
 
 
-class _Request:
-    def __init__(self, ids: pa.Array, before: int | None) -> None:
-        self.ids, self.before = ids, before
-
-    def is_old(self, rows: pa.Table) -> pa.ChunkedArray:
-        return pc.fill_null(pc.less(rows["timestamp"], pa.scalar(self.before, TIMESTAMP)), False)
+class _Request(NamedTuple):
+    ids: pa.Array
+    before: int | None
 
     def covers(self, id_column: str, rows: pa.Table) -> pa.ChunkedArray:
-        return pc.or_(pc.is_in(rows[id_column], self.ids), self.is_old(rows))
+        return pc.or_(pc.is_in(rows[id_column], self.ids), is_older(rows, self.before))
 
     def covers_reject(self, rows: pa.Table) -> pa.ChunkedArray:
-        """A reject has no id column, so any field of its raw text that is one of the ids counts."""
-        ids = [re.escape(each) for each in self.ids.to_pylist()]
-        patterns = ("|".join(ids[at : at + _IDS_A_PATTERN]) for at in range(0, len(ids), _IDS_A_PATTERN))
-        found = (
-            pc.match_substring_regex(rows["raw"], rf"""(^|["',;|\t]|: ?)({each})($|["',;|\t\r\n}}])""")
-            for each in patterns
-        )
-        return reduce(pc.or_kleene, found, self.is_old(rows))
+        named = has_field(rows["raw"], lambda fields: pc.is_in(fields, self.ids))
+        return pc.or_(named, is_older(rows, self.before))
 
 
 def _run_stories(job: Job) -> None:
@@ -75,13 +64,15 @@ def _run_stories(job: Job) -> None:
         query.finish()
 
 
-def _record(job: Job, request: _Request) -> None:
-    """For the operator, and so that an id that was taken down is not ingested again."""
+def _record(job: Job, request: _Request, emptied: pa.Array) -> None:
+    """For the operator, and so that ingest refuses these documents from now on."""
     table = job.output.table("forgotten")
     number = table.version + 1
     arrivals = job.output.table("documents").read(["arrival"], pc.field("id").isin(request.ids))["arrival"]
     rows = [
-        {"before": request.before},
+        # A time in the future must not shut out all that is still to come.
+        {"before": request.before and min(request.before, time.time_ns() // 1000)},
+        *({"story_id": story} for story in emptied.to_pylist()),
         *({"arrival": arrival} for arrival in arrivals.to_pylist()),
         *({"id_digest": digest} for digest in id_digests(request.ids.to_pylist()).to_pylist()),
     ]
@@ -97,8 +88,8 @@ def _drop(
     return change
 
 
-def _drop_stories(job: Job, request: _Request) -> None:
-    """Drop the stories that lose all their documents, whose labels are those documents' words."""
+def _emptied_stories(job: Job, request: _Request) -> pa.Array:
+    """The stories that lose all their documents, whose labels are those documents' words."""
     members = job.output.table("story_documents").snapshot()
     losing, keeping = [], []
     for batch in members.batches(["doc_id", "timestamp", "story_id"], pc.field("story_id").is_valid()):
@@ -112,8 +103,7 @@ def _drop_stories(job: Job, request: _Request) -> None:
     while len(kept) and len(emptied):  # a story also holds the documents of those merged into it
         emptied = emptied.filter(pc.invert(pc.is_in(emptied, kept)))
         kept = merges["other_story_id"].filter(pc.is_in(merges["story_id"], kept)).unique()
-    for name in ("stories", "subtopics", "story_events"):
-        _drop(job, name, lambda rows: pc.is_in(rows["story_id"], emptied), ["story_id"])
+    return emptied
 
 
 def _drop_rejects(job: Job, request: _Request) -> None:

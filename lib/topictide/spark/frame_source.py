@@ -108,25 +108,25 @@ def ingest_frame(job: Job, frame: "DataFrame", source: str, period: Period, stri
     limit = max(job.config.jobs.driver_documents, _SAMPLE_ROWS)
     head = frame.limit(limit).toArrow()
     if not len(head):
-        return ingest(job, OnDriver([]), strict)
+        return ingest(job, OnDriver([]), strict)[0]
     if is_kafka(source):
-        reader: Reader = partial(_read_messages, source, job.config, time.time_ns() // 1000)
+        reader: Reader = partial(_read_messages, source, job.reader_config, time.time_ns() // 1000)
     else:
         reader = _row_reader(job, head, source, period)
     deliveries = OnDriver([reader(head, ())]) if job.is_small(len(head)) else _on_executors(frame, reader)
-    return ingest(job, deliveries, strict, from_broker=is_kafka(source))
+    return ingest(job, deliveries, strict, from_broker=is_kafka(source))[0]
 
 
 def ingest_table(job: Job, table: pa.Table, period: Period) -> Tally:
     """Rows that the caller holds in memory already, such as a pandas frame's."""
     reader = _row_reader(job, table, "DataFrame", period)
-    return ingest(job, OnDriver([reader(table, ())]), strict=True)
+    return ingest(job, OnDriver([reader(table, ())]), strict=True)[0]
 
 
 def _row_reader(job: Job, sample: pa.Table, source: str, period: Period) -> Reader:
     layout = job.with_remembered_columns(partial(plan_table, sample, source))
     job.tell(layout.notes)
-    return partial(_read_rows, source, layout, job.config, time.time_ns() // 1000, period)
+    return partial(_read_rows, source, layout, job.reader_config, time.time_ns() // 1000, period)
 
 
 def _with_plain_vectors(frame: "DataFrame") -> "DataFrame":

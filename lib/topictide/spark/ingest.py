@@ -59,7 +59,7 @@ def calendar_of(config: Config) -> Calendar:
     )
 
 
-def ingest(job: Job, deliveries: Tasks, strict: bool, from_broker: bool = False) -> Tally:
+def ingest(job: Job, deliveries: Tasks, strict: bool, from_broker: bool = False) -> tuple[Tally, Survey]:
     """Store deliveries, or nothing if one is a TopictideError or if `strict` and most rows fail."""
     with job.stopwatch.step("ingest"), deliveries.kept() as deliveries:
         window = job.config.window
@@ -79,7 +79,7 @@ def ingest(job: Job, deliveries: Tasks, strict: bool, from_broker: bool = False)
             job.output.save(job.config)
             tally = _store(job, deliveries, found, from_broker)
     job.output.record_metrics(job.name, asdict(tally), "ingest")
-    return tally
+    return tally, found
 
 
 def _survey(deliveries: Tasks, config: Config) -> Survey:
@@ -169,7 +169,7 @@ def _admit(admission: Admission, first_arrivals: np.ndarray, group: tuple[int, l
     shares.sort(key=lambda share: share.position)
     if number >= len(first_arrivals):
         rejects = pa.concat_tables(kept.conform(unpack(share.rejects), REJECTS) for share in shares)
-        return Admitted([], admission.write_new_rejects(rejects))
+        return Admitted([], admission.write_new_rejects(admission.censored(rejects)))
     tables = [unpack(share.documents) for share in shares]
     rows = pa.concat_tables(kept.conform(table, admission.documents.schema) for table in tables)
     if BROKER_COLUMNS[0] in tables[0].column_names:

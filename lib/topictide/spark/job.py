@@ -12,15 +12,17 @@ from msgspec.structs import replace
 
 from topictide.config import Changes, Config, amend
 from topictide.errors import StoppedError, TopictideError
-from topictide.spark.session import get_session
+from topictide.spark.session import get_context, session_of
 from topictide.spark.stopwatch import Stopwatch
 from topictide.spark.tasks import OnDriver, OnExecutors, Tasks
 from topictide.store.files import Change, Selector, Snapshot
+from topictide.store.locks import Lock
 from topictide.store.output import Output
 from topictide.store.remembered import recalled, refuse_contradictions
 from topictide.stories.query import clauses
 
 if TYPE_CHECKING:
+    from pyspark import SparkContext
     from pyspark.sql import SparkSession
 
 log = logging.getLogger(__name__)
@@ -67,9 +69,8 @@ class Job:
         self.stopping = threading.Event()
         self.stopwatch = Stopwatch()
         self._locations = [output.uri, *sources]
-        self._given = spark
-        self._session: Future[SparkSession] | None = None
-        self._guard = threading.Lock()
+        self._session, self._context = spark, spark.sparkContext if spark else None
+        self._starting_session, self._starting_context = threading.Lock(), threading.Lock()
         self._told: set[str] = set()
         self._error: TopictideError | None = None
 
@@ -79,10 +80,19 @@ class Job:
         self.config = amend(self.config, {"window": self.config.window or self.output.config.window})
         refuse_contradictions(self.output, self.config)
 
+    def store_settings(self) -> None:
+        with Lock(self.output, "documents").held():
+            self.check_settings()
+            self.output.save(self.config)
+
+    @property
+    def reader_config(self) -> Config:
+        return replace(self.config, timezone=self.config.input_timezone or self.config.timezone)
+
     def with_remembered_columns(self, plan: Callable[[Config], Result]) -> Result:
         """Plan an input by the column names of earlier jobs or, if it lacks them, by this job's alone."""
         try:
-            return plan(self.config)
+            return plan(self.reader_config)
         except TopictideError:
             given = amend(
                 Config(), {key: value for key, value in self.changes.items() if key.startswith("input.")}
@@ -91,13 +101,13 @@ class Job:
             columns = replace(given.input, feed_column=self.config.input.feed_column)
             if columns == self.config.input:
                 raise
-        planned = plan(replace(self.config, input=columns))
+        planned = plan(replace(self.reader_config, input=columns))
         self.config = replace(self.config, input=columns)
         return planned
 
     def reading(self) -> bytes:
         """The settings that decide how input is read."""
-        config = self.config
+        config = self.reader_config
         return msgspec.json.encode([config.input, config.timezone, config.edits, *carried_columns(config)])
 
     def tell(self, notes: Iterable[str]) -> None:
@@ -124,20 +134,24 @@ class Job:
         if self.stopping.is_set():
             raise StoppedError("stopped; the same command carries on from here")
 
-    def start_spark(self) -> "Future[SparkSession]":
-        """Let the JVM start while the driver does other work."""
-        with self._guard:
-            if self._session is None:
-                self._session = in_background(self._open_session)
-            return self._session
+    def start_spark(self) -> None:
+        """Let the JVM and a session start while the driver does other work."""
+        in_background(lambda: self.spark)
 
-    def _open_session(self) -> "SparkSession":
-        with self.stopwatch.step("spark_start"):
-            return self._given or get_session(self._locations)
+    @property
+    def context(self) -> "SparkContext":
+        with self._starting_context:
+            if self._context is None:
+                with self.stopwatch.step("spark_start"):
+                    self._context = get_context(self._locations)
+            return self._context
 
     @property
     def spark(self) -> "SparkSession":
-        return self.start_spark().result()
+        with self._starting_session:
+            if self._session is None:
+                self._session = session_of(self.context)
+            return self._session
 
     def is_small(self, documents: int) -> bool:
         return documents < self.config.jobs.driver_documents
@@ -146,7 +160,7 @@ class Job:
         """Spread `items`, which stand for about `documents` documents in all."""
         if not items or self.is_small(documents):
             return OnDriver(items)
-        return OnExecutors(self.spark.sparkContext.parallelize(items, -(-len(items) // per_task)))
+        return OnExecutors(self.context.parallelize(items, -(-len(items) // per_task)))
 
     def without(self, table: Snapshot, unwanted: Selector, columns: Sequence[str]) -> Change:
         """The change that drops some rows, each file being written again by a task."""

@@ -14,6 +14,7 @@ from topictide.spark import jars
 from topictide.spark.java import java_home
 
 if TYPE_CHECKING:
+    from pyspark import SparkContext
     from pyspark.sql import SparkSession
 
 _HERE = Path(__file__).parent
@@ -26,26 +27,34 @@ _FLAG_SETTINGS = {"--master": "spark.master", "--jars": "spark.jars", "--archive
 
 def get_session(locations: Iterable[str] = ()) -> "SparkSession":
     """The running session, or a new one that can read Delta and reach `locations`."""
-    from pyspark import SparkContext
+    return session_of(get_context(locations))
+
+
+def session_of(context: "SparkContext") -> "SparkSession":
     from pyspark.sql import SparkSession
 
-    builder = SparkSession.builder
+    return SparkSession.getActiveSession() or SparkSession(context)
+
+
+def get_context(locations: Iterable[str] = ()) -> "SparkContext":
+    """Enough to run tasks, and ready seconds before a session."""
+    from pyspark import SparkConf, SparkContext
+
     if SparkContext._active_spark_context is not None:
-        return builder.getOrCreate()
+        return SparkContext.getOrCreate()
     if "PYSPARK_GATEWAY_PORT" in os.environ:  # spark-submit has started the JVM, and settled its options
         SparkContext._ensure_initialized()
-        given = dict(_submitted_settings())
-        defaults = {**_read_settings("spark-defaults.conf"), **_storage_settings()}
-        return builder.config(
-            map={key: value for key, value in defaults.items() if key not in given}
-        ).getOrCreate()
+        settings = SparkConf()
+        for key, value in _default_settings().items():
+            settings.setIfMissing(key, value)
+        return SparkContext.getOrCreate(settings)
     options = shlex.split(os.environ.get("PYSPARK_SUBMIT_ARGS", "").removesuffix("pyspark-shell"))
     prepare_environment(options)
     os.environ["PYSPARK_SUBMIT_ARGS"] = shlex.join([*submit_options(options, locations), "pyspark-shell"])
-    session = builder.getOrCreate()
+    context = SparkContext.getOrCreate()
     if not is_local(options):  # a cluster takes a driver that just exits for one that has failed
-        atexit.register(session.stop)
-    return session
+        atexit.register(context.stop)
+    return context
 
 
 def prepare_environment(options: list[str]) -> None:
@@ -84,7 +93,7 @@ def submit_options(options: list[str], locations: Iterable[str], remote_driver: 
     needed = jars.fetch(jars.DELTA)
     needed += jars.fetch(jars.KAFKA) if "kafka" in schemes else []
     needed += jars.fetch(jars.S3) if schemes & {"s3", "s3a"} else []
-    settings = {**_read_settings("spark-defaults.conf"), **_storage_settings()}
+    settings = _default_settings()
     java_options = (
         "" if remote_driver else f"-Dlog4j2.configurationFile={(_HERE / 'log4j2.properties').as_uri()}"
     )
@@ -134,23 +143,16 @@ def _as_options(settings: dict[str, str]) -> list[str]:
     return [part for key, value in settings.items() for part in ("--conf", f"{key}={value}")]
 
 
-def _submitted_settings() -> list[tuple[str, str]]:
-    from pyspark import SparkConf
-
-    return SparkConf().getAll()
-
-
 def _read_settings(name: str) -> dict[str, str]:
     lines = (line.split(maxsplit=1) for line in (_HERE / name).read_text().splitlines())
     return {words[0]: words[1] for words in lines if words and not words[0].startswith("#")}
 
 
-def _storage_settings() -> dict[str, str]:
-    """Points Hadoop at the S3 server that the environment names for Arrow and deltalake."""
-    if not (endpoint := os.environ.get("AWS_ENDPOINT_URL")):
-        return {}
-    return {
-        "spark.hadoop.fs.s3a.endpoint": endpoint,
-        "spark.hadoop.fs.s3a.endpoint.region": os.environ.get("AWS_REGION", "us-east-1"),
-        "spark.hadoop.fs.s3a.path.style.access": "true",
-    }
+def _default_settings() -> dict[str, str]:
+    settings = _read_settings("spark-defaults.conf")
+    # Point Hadoop at the S3 server that the environment names for Arrow and deltalake.
+    if endpoint := os.environ.get("AWS_ENDPOINT_URL"):
+        settings["spark.hadoop.fs.s3a.endpoint"] = endpoint
+        settings["spark.hadoop.fs.s3a.endpoint.region"] = os.environ.get("AWS_REGION", "us-east-1")
+        settings["spark.hadoop.fs.s3a.path.style.access"] = "true"
+    return settings

@@ -124,18 +124,18 @@ def _start(job: Job, sink: "_Sink", once: bool) -> "StreamingQuery":
         .option("checkpointLocation", hadoop_uri(stories_checkpoint(output)))
     )
     # Its own pool, so that the one task of a feed does not queue behind all the windows.
-    spark.sparkContext.setLocalProperty("spark.scheduler.pool", "stories")
+    job.context.setLocalProperty("spark.scheduler.pool", "stories")
     try:
         return (writer.trigger(availableNow=True) if once else writer).start()
     finally:
-        spark.sparkContext.setLocalProperty("spark.scheduler.pool", None)  # type: ignore[arg-type]
+        job.context.setLocalProperty("spark.scheduler.pool", None)  # type: ignore[arg-type]
 
 
 def _feed_partitions(job: Job) -> int:
     """Every partition costs time in every batch, so a single feed gets a single one."""
     named = job.output.table("documents").batches(["feed"], pc.field("feed") != DEFAULT_FEED)
     several = job.config.input.feed_column or (not has_checkpoint(job.output) and any(map(len, named)))
-    return 2 * job.spark.sparkContext.defaultParallelism if several else 1
+    return 2 * job.context.defaultParallelism if several else 1
 
 
 class _Sink:

@@ -64,9 +64,7 @@ def _check_source(source: str) -> None:
 
 def _open_output(job: Job, halves: Sequence[str]) -> None:
     """Before the first document, so that the stories take documents in the order that they come in."""
-    with Lock(job.output, "documents").held():
-        job.check_settings()
-        job.output.save(job.config)
+    job.store_settings()
     lock = Lock(job.output, "stories")
     if "stories" in halves and lock.acquire():  # otherwise its holder has begun them
         try:
@@ -180,4 +178,4 @@ def _keep_topics(job: Job) -> None:
 
 def _keep_tidy(job: Job) -> None:
     while not job.stopping.wait(_TIDY_SECONDS):
-        tidy(job.output, job.config.jobs.keep_hours)
+        tidy(job.output, job.config.jobs)

@@ -73,7 +73,7 @@ def _discover(job: Job, work: WindowTasks, documents: Snapshot, sizes: dict[Key,
     items = [(covering(documents, keys), keys) for keys in _shares(ordinary, _TASK_DOCUMENTS)]
     found = job.tasks(items, sum(ordinary.values())).map(work.discover).collect()
     for key in large:
-        shares = max(job.spark.sparkContext.defaultParallelism, 2)
+        shares = max(job.context.defaultParallelism, 2)
         window = job.tasks([(covering(documents, [key]), [key])], sizes[key])
         matched = (
             window.flat_map(partial(work.share_out, shares)).grouped(shares).map(partial(work.match, shares))

@@ -1,5 +1,7 @@
 """How far the stories have got."""
 
+import json
+
 import pyarrow.compute as pc
 
 from topictide.store import filesystem
@@ -17,6 +19,16 @@ def has_checkpoint(output: Output) -> bool:
 def is_mid_batch(output: Output) -> bool:
     """Whether Spark has begun a batch that it has not recorded as finished, and so may read again."""
     return _last_batch(output, "offsets") > _last_batch(output, "commits")
+
+
+def oldest_version_needed(output: Output) -> int:
+    """The version of `documents` that the query would start from if its last batch were run again."""
+    offsets = filesystem.read_bytes(
+        f"{stories_checkpoint(output)}/offsets/{_last_batch(output, 'commits') - 1}"
+    )
+    if offsets is None:
+        return output.table("documents").mark("sorted_at")
+    return json.loads(offsets.splitlines()[-1])["reservoirVersion"] - 1
 
 
 def awaiting_stories(output: Output) -> int:

@@ -50,17 +50,19 @@ def moves_windows(stored: Config, wanted: Config) -> bool:
     return bool(differences(stored, wanted, _SHAPING_DOCUMENTS))
 
 
+def made_halves(output: Output) -> list[str]:
+    begun = (output.table("windows").version, output.table("documents").mark("stories_begun"))
+    return [half for half, is_begun in zip(HALVES, begun, strict=True) if is_begun]
+
+
 def refuse_contradictions(output: Output, wanted: Config) -> None:
     if output.manifest is None:
         return
     if output.manifest.rebuilding:
         raise TopictideError(f"a rebuild of {output.uri} is unfinished; run `topictide rebuild` on it again")
-    documents = output.table("documents")
-    if not documents.mark("arrival"):
+    if not output.table("documents").mark("arrival"):
         return
-    binding = _SHAPING_DOCUMENTS
-    binding += _SHAPING["topics"] if output.table("windows").version else ()
-    binding += _SHAPING["stories"] if documents.mark("stories_begun") else ()
+    binding = sum((_SHAPING[half] for half in made_halves(output)), _SHAPING_DOCUMENTS)
     if found := differences(output.config, wanted, binding):
         raise TopictideError(
             f"{output.uri} was made with {'; '.join(found)}. "

@@ -33,16 +33,20 @@ WINDOWS = pa.schema(
     ]
 )
 
-# The input files that need not be read again.
-SOURCES = pa.schema([("fingerprint", pa.string())])
+# Each reading of an input file: the span of its documents, and the period that was taken from it.
+SOURCES = pa.schema(
+    [("fingerprint", pa.string()), *((name, pa.int64()) for name in ("first", "end", "since", "until"))]
+)
 
-# Requests to forget: arrival numbers or an age for the story state, and digests of ids for ingest.
+# Requests to forget: arrival numbers, an age and emptied stories for the story state;
+# digests of the ids for ingest.
 FORGOTTEN = pa.schema(
     [
         ("request", pa.int64()),
         ("id_digest", pa.string()),
         ("arrival", pa.int64()),
         ("before", pa.int64()),
+        ("story_id", pa.string()),
     ]
 )
 

@@ -13,14 +13,16 @@ import pyarrow.compute as pc
 from deltalake import CommitProperties, DeltaTable, Schema, Transaction
 from deltalake.transaction import AddAction, RemoveAction
 
+from topictide.config import KEEP_HOURS
 from topictide.errors import TopictideError
+from topictide.store import filesystem
 from topictide.store.files import RANGE_COLUMNS, Change, DataFile, Snapshot
 
 _COMMIT_RETRIES = 100  # appends of different jobs never conflict, but may race for a version
 
 _PROPERTIES = {
-    "delta.checkpointInterval": "20",
-    "delta.logRetentionDuration": "interval 7 days",
+    "delta.checkpointInterval": "50",
+    "delta.deletedFileRetentionDuration": f"interval {KEEP_HOURS} hours",
     # Upkeep trims the log, when it knows that the stories have read it.
     "delta.enableExpiredLogCleanup": "false",
 }
@@ -116,9 +118,16 @@ class Table:
     def vacuum(self, keep_hours: int, dry_run: bool = False, uncommitted: bool = False) -> int:
         """Delete the files replaced more than `keep_hours` ago, and optionally those never committed."""
         with self._latest() as log:
-            if not dry_run:
-                log.cleanup_metadata()
             return len(log.vacuum(keep_hours, dry_run, enforce_retention_duration=False, full=uncommitted))
+
+    def trim_log(self, oldest_needed: int) -> None:
+        """Delete the commits before a version. Delta goes by age, but their number is what slows a stream."""
+        folder = f"{self.uri}/_delta_log"
+        names = [entry.base_name for entry in filesystem.listing(folder) if entry.base_name[:20].isdigit()]
+        starts = [name[:20] for name in names if ".checkpoint." in name and int(name[:20]) <= oldest_needed]
+        for name in names:
+            if starts and name < starts[-1]:
+                filesystem.remove(f"{folder}/{name}")
 
 
 def _statistics(file: DataFile, schema: pa.Schema) -> str:

@@ -1,25 +1,26 @@
 """Garbage collection, compaction and vacuum. All of it is safe beside a running stream."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import groupby
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from topictide.config import Config
+from topictide.config import Config, JobSettings
 from topictide.runs import runs
 from topictide.store.census import computed
 from topictide.store.files import Change, DataFile, Snapshot
 from topictide.store.locks import Lock
 from topictide.store.output import Output
-from topictide.store.progress import awaiting_stories, has_checkpoint, is_mid_batch
+from topictide.store.progress import awaiting_stories, has_checkpoint, is_mid_batch, oldest_version_needed
 from topictide.store.schemas import INGEST_TABLES, TABLES
 from topictide.topics.garbage import collect
 
+_DAY_MILLISECONDS = 86_400_000
 _FILE_ROWS, _FILE_BYTES = 200_000, 32 << 20
 _ROUTINE_FILES = 32  # that a job's own upkeep must be able to merge away before it bothers
-_ROUTINE_VACUUM_HOURS = 6
 
 
 @dataclass
@@ -36,11 +37,11 @@ def maintain(output: Output, settings: Config, dry_run: bool = False) -> Upkeep:
     for name in TABLES:
         with Lock(output, _lock_name(name)).held():
             done.merged_files[name] = _compact(output, name, 1, dry_run)
-            done.deleted_files[name] = _vacuum(output, name, settings.jobs.keep_hours, dry_run)
+            done.deleted_files[name] = _vacuum(output, name, settings.jobs, dry_run)
     return done
 
 
-def tidy(output: Output, keep_hours: int) -> None:
+def tidy(output: Output, settings: JobSettings) -> None:
     """What jobs do as they go, so that files stay few without `maintain`. It waits for no other job."""
     hour = int(time.time() // 3600)
     for name in TABLES:
@@ -48,8 +49,8 @@ def tidy(output: Output, keep_hours: int) -> None:
         if table.version > _ROUTINE_FILES and lock.acquire():
             try:
                 _compact(output, name, _ROUTINE_FILES)
-                if hour >= table.mark("vacuumed") + _ROUTINE_VACUUM_HOURS:
-                    _vacuum(output, name, keep_hours)
+                if hour > table.mark("vacuumed"):
+                    _vacuum(output, name, settings)
                     table.commit(Change(), {"vacuumed": hour})
             finally:
                 lock.release()
@@ -89,10 +90,14 @@ def _compact(output: Output, name: str, least: int, dry_run: bool = False) -> in
     """Merge small files, if that leaves at least `least` fewer."""
     table = output.table(name)
     snapshot = table.snapshot()
-    if name == "documents" and has_checkpoint(output):  # a file's age must tell how far the stories lag
+    if (
+        name == "documents" and Lock(output, "stories").is_taken()
+    ):  # a file's age must tell how far the stories lag
         waiting = snapshot.overlapping("arrival", output.table("story_documents").mark("arrival") + 1)
         snapshot = snapshot.after(Change([], waiting.files))
-    groups = [files for files in _small_neighbours(snapshot) if len(files) > 1]
+    # Retention knows a reject's age only by its file's.
+    days = groupby(snapshot.files, lambda file: file.written // _DAY_MILLISECONDS if name == "rejects" else 0)
+    groups = [files for _, day in days for files in _small_neighbours(day) if len(files) > 1]
     saved = sum(len(files) - 1 for files in groups)
     if saved < least:
         return 0
@@ -104,23 +109,28 @@ def _compact(output: Output, name: str, least: int, dry_run: bool = False) -> in
     return saved
 
 
-def _small_neighbours(snapshot: Snapshot) -> Iterator[list[DataFile]]:
+def _small_neighbours(candidates: Iterable[DataFile]) -> Iterator[list[DataFile]]:
     """Files near in time stay together, so that a reader of one window opens few."""
-    files = sorted(snapshot.files, key=lambda file: file.ranges.get("window_start", (0, 0)))
+    files = sorted(candidates, key=lambda file: file.ranges.get("window_start", (0, 0)))
     fills = [max(file.rows / _FILE_ROWS, file.size / _FILE_BYTES) for file in files]
     return (files[run] for run in runs(fills, 1))
 
 
 def _merged(files: Snapshot) -> list[DataFile]:
-    written = max(file.written for file in files.files)
+    written = min(file.written for file in files.files)
     return [file._replace(written=written) for file in files.write(files.read())]
 
 
-def _vacuum(output: Output, name: str, keep_hours: int, dry_run: bool = False) -> int:
+def _vacuum(output: Output, name: str, settings: JobSettings, dry_run: bool = False) -> int:
+    table, keep_hours = output.table(name), settings.keep_hours
+    oldest = table.version - settings.keep_commits
+    if oldest > 0 and not dry_run:
+        is_streamed = name == "documents" and has_checkpoint(output)
+        table.trim_log(min(oldest, oldest_version_needed(output)) if is_streamed else oldest)
     if name == "documents" and _stories_may_need_old_files(output, keep_hours):
         return 0
     # A file that no commit names was left by a crash, unless a task has written it just now.
-    return output.table(name).vacuum(keep_hours, dry_run, uncommitted=keep_hours >= 24)
+    return table.vacuum(keep_hours, dry_run, uncommitted=keep_hours >= 24)
 
 
 def _stories_may_need_old_files(output: Output, keep_hours: int) -> bool:
