@@ -10,6 +10,7 @@ from topictide.stories.lifetime import advance, has_lapsed
 from topictide.stories.vectors.story import Rules, absorb, admit, attract, density, found, squared_distance
 from topictide.stories.vectors.survey import RECENT, Survey, observe
 from topictide.stories.vectors.zones import (
+    NEAR,
     claim,
     compatible,
     contribution,
@@ -19,7 +20,6 @@ from topictide.stories.vectors.zones import (
     scale_of,
 )
 
-NEAR = 2.0
 PRUNE_EVERY = 32
 RETIRED = -1  # in `last`: the story is of vectors of another length, and ends with the next document
 
@@ -76,18 +76,17 @@ def _look_around(
 def _choose(
     records: np.ndarray, near: Neighbours, count: int, now: int, scales: Any, rules: Rules
 ) -> tuple[int, int]:
-    """Which neighbour takes the vector, as an index into `near`, and the slot of the nearest larger one."""
+    """Which neighbour takes the vector, as an index into `near`, and the slot of the largest other."""
     winner, best = NONE, -np.inf
     for at in range(count):
         if near.reaches[at] <= 1.0:
             strength = claim(records[near.slots[at]], near.distances[at], now, scales, rules)
             if strength > best:
                 winner, best = at, strength
-    runner_up, least = NONE, np.inf
-    size = 0 if winner == NONE else records[near.slots[winner]].members
+    runner_up, size = NONE, 0
     for at in range(count):
-        if records[near.slots[at]].members > size and near.reaches[at] < least:
-            runner_up, least = near.slots[at], near.reaches[at]
+        if at != winner and records[near.slots[at]].members > size:
+            runner_up, size = near.slots[at], records[near.slots[at]].members
     return winner, runner_up
 
 
@@ -115,7 +114,8 @@ def _update(
                 story.weight = density(story, now, rules)
             attract(story, stories.centroids[near.slots[at]], vector, weight, spread, rules)
             if at == winner:
-                admit(story, weight, now, time)
+                scale = scale_of(story, scales, rules)
+                admit(story, weight, residual(story, near.distances[at]), scale, now, time)
 
 
 @kernel

@@ -17,6 +17,8 @@ STORY = np.dtype(
         ("last", "i8"),  # when its newest member came
         ("weight", "f8"),  # W, as it was then
         ("spread", "f8"),  # σ² as its members alone have it
+        ("plain_spread", "f8"),  # the same without robust weights
+        ("widest", "f8"),  # the greatest σ² of late
         ("square", "f8"),  # the centroid's squared length, for the cosine rules
         ("time_centroid", "f8"),  # c'
         ("time_scale", "f8"),  # τ²
@@ -25,6 +27,7 @@ STORY = np.dtype(
     ]
 )
 RHO = math.sqrt(2.0)  # ρ = √(2d), and time has one dimension
+PLAIN_MEMORY = 64  # members
 
 
 class Rules(NamedTuple):
@@ -80,7 +83,8 @@ def move(story: Any, centroid: np.ndarray, target: np.ndarray, rate: float) -> N
 def found(story: Any, centroid: np.ndarray, vector: np.ndarray, now: int, time: int) -> None:
     """Lines 5 to 10 of Algorithm 3.1."""
     story.members, story.born, story.last, story.first_seen, story.last_seen = 1, now, now, time, time
-    story.weight, story.spread, story.time_centroid, story.time_scale = 1.0, 0.0, now, 0.0
+    story.weight, story.time_centroid, story.time_scale = 1.0, now, 0.0
+    story.spread = story.plain_spread = story.widest = 0.0
     for axis in range(len(vector)):
         centroid[axis] = vector[axis]
     move(story, centroid, vector, 0.0)
@@ -96,12 +100,14 @@ def attract(
 
 
 @kernel
-def admit(story: Any, weight: float, now: int, time: int) -> None:
+def admit(story: Any, weight: float, residual: float, scale: float, now: int, time: int) -> None:
     """Equations 3.5, 3.11 and 3.13, for a story whose weight has been faded to `now`."""
     rate, lag = weight / (story.weight + weight), now - story.time_centroid
     story.time_scale += rate * (lag * lag - story.time_scale)
     story.time_centroid += rate * lag
     story.weight += weight
+    story.plain_spread += (residual - story.plain_spread) / min(story.members, PLAIN_MEMORY)
+    story.widest = max(scale, 0.995 * story.widest)
     story.members += 1
     story.last, story.last_seen = now, time
 
@@ -113,9 +119,11 @@ def absorb(
     """Equations 3.22 to 3.24. The distance between the centroids adds to the scale."""
     story.weight, other.weight = density(story, now, rules), density(other, now, rules)
     rate = other.weight / (story.weight + other.weight)
-    between = rate * story.weight * squared_distance(centroid, other_centroid)
+    distance = squared_distance(centroid, other_centroid)
+    between = rate * story.weight * distance
     within = story.spread * evidence(story) + other.spread * evidence(other)
     story.spread = (within + between) / (evidence(story) + evidence(other) + 1.0)
+    story.plain_spread += rate * (other.plain_spread - story.plain_spread + (1.0 - rate) * distance)
     move(story, centroid, other_centroid, rate)
     story.time_centroid += rate * (other.time_centroid - story.time_centroid)
     story.time_scale += rate * (other.time_scale - story.time_scale)

@@ -54,7 +54,9 @@ def _far_distance(sample: np.ndarray) -> float:
     for at in range(len(distances)):
         first, lag = at // 3, 1 + at % 3 * len(sample) // 5
         distances[at] = squared_distance(sample[first], sample[(first + lag) % len(sample)])
-    return _quantile(distances, 0.75)
+    return _quantile(
+        distances, 0.75 if len(sample) >= 12 else 0.25
+    )  # of fewer, one wild value is in too many
 
 
 @kernel

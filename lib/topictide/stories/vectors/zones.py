@@ -7,9 +7,12 @@ from topictide.jit import kernel
 from topictide.stories.vectors.story import Rules, density, evidence
 from topictide.stories.vectors.survey import LEAST_SCALE
 
+NEAR = 2.0
 KAPPA = 0.5  # κ of equation 3.3. With more, a story's scale swells over its neighbours.
 PRIOR_WEIGHT = 20.0  # σ₀ counts as this many members
 LEAST_SHARE = 0.3  # of σ₀², so that a burst of copies does not shrink a story to a point
+HOLLOW = 1.2  # the most that undoing the robust weights' bias may add to the plain scale
+STARVED = 8.0  # mean gaps without a member
 OWN_PEAK = 0.8  # the log of the factor by which a story must stand above a heavier one's slope
 
 
@@ -18,9 +21,9 @@ def scale_of(story: Any, scales: Any, rules: Rules) -> float:
     """σ²."""
     if rules.cosine:
         return max(story.spread, 1e-6)
-    blended = (PRIOR_WEIGHT * scales.initial + evidence(story) * story.spread) / (
-        PRIOR_WEIGHT + evidence(story)
-    )
+    # A hollow story, as when a cluster is parting, has no near members for robust weights to favour.
+    spread = min(story.spread, HOLLOW * story.plain_spread)
+    blended = (PRIOR_WEIGHT * scales.initial + evidence(story) * spread) / (PRIOR_WEIGHT + evidence(story))
     return max(blended, LEAST_SHARE * scales.initial, LEAST_SCALE)
 
 
@@ -46,11 +49,13 @@ def _similarity(square: float, other_square: float, distance: float, background:
 
 @kernel
 def reach(story: Any, distance: float, scales: Any, rules: Rules) -> float:
-    """How far out in a story's zone a vector lies: up to 1 it is no outlier, and up to 2 it is near."""
+    """How far out in a story's zone a vector lies: up to 1 it is no outlier, and up to NEAR it is near."""
     if rules.cosine:
         similarity = _similarity(story.square, 1.0, distance, scales.background)
         return 1.0 + 4.0 * (1.0 - similarity / rules.min_similarity)
-    return math.sqrt(residual(story, distance) / (_zone(scales, rules) * scale_of(story, scales, rules)))
+    needed = residual(story, distance) / _zone(scales, rules)
+    outward = math.sqrt(needed / scale_of(story, scales, rules))
+    return min(outward, NEAR) if needed <= story.widest else outward  # a story shrinks as soon as it splits
 
 
 @kernel
@@ -87,16 +92,21 @@ def claim(story: Any, distance: float, now: int, scales: Any, rules: Rules) -> f
 
 @kernel
 def compatible(story: Any, other: Any, distance: float, now: int, scales: Any, rules: Rules) -> bool:
-    """Equation 3.21, with room for the error of young centroids; or `other` is a bump on `story`'s slope."""
+    """Equation 3.21, with room for the error of young centroids. `story` has just gained a member."""
     if rules.cosine:
         least = rules.merge_similarity if other.members > 1 else rules.min_similarity
         return _similarity(story.square, other.square, distance, scales.background) >= least
-    scale, zone = scale_of(story, scales, rules), _zone(scales, rules)
-    bound = max(rules.merge_bound**2, zone * (1.0 / story.members + 1.0 / other.members))
-    if distance <= bound * min(scale, scale_of(other, scales, rules)):
-        return True
-    return (
-        distance <= zone * scale
-        and story.weight > other.weight
-        and claim(other, 0.0, now, scales, rules) < claim(story, distance, now, scales, rules) + OWN_PEAK
+    scale, other_scale, zone = (
+        scale_of(story, scales, rules),
+        scale_of(other, scales, rules),
+        _zone(scales, rules),
     )
+    bound = max(rules.merge_bound**2, zone * (1.0 / story.members + 1.0 / other.members))
+    if distance <= bound * min(scale, other_scale):
+        return True
+    if story.weight > other.weight:  # is the other only a bump on this one's slope?
+        slope = claim(story, distance, now, scales, rules)
+        return distance <= zone * scale and claim(other, 0.0, now, scales, rules) < slope + OWN_PEAK
+    # Or has this one, born at the front of a moving cluster, taken all the other's members?
+    gaps_of_silence = (now - other.last) * other.members / (other.last - other.born + 1.0)
+    return distance <= zone * other_scale and other.members > story.members and gaps_of_silence > STARVED
