@@ -3,30 +3,38 @@
 A corpus is `NAME.jsonl.gz` with rows of id, timestamp, text and labels, in time order.
 """
 
+import time
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from pyarrow import csv, json
+from pyarrow import csv
 
+from topictide.config import Config
 from topictide.evaluate.generators import PointStream
 from topictide.evaluate.incidence import codes
-from topictide.readers.schemas import DOCUMENTS
+from topictide.readers import intake
+from topictide.readers.files import list_files
 
 ARTICLES = "nyt_2017_2019"
 HEADLINES = "nyt_headlines_1997_2007"
 TREC = ("tr11", "tr12", "tr23", "tr31", "tr41", "tr45")
-SCHEMA = DOCUMENTS.remove(DOCUMENTS.get_field_index("feed"))
 # The thesis uses KDD Cup 99's continuous features: all but seven symbolic ones and one that is always 0.
 KDD_FEATURES = [column for column in range(41) if column not in (1, 2, 3, 6, 11, 19, 20, 21)]
 
 
+def read(path: Path) -> pa.Table:
+    """A file's documents, by topictide's own readers."""
+    config, now = Config(), time.time_ns() // 1000
+    parts = intake.plan(list_files([str(path)]), config).parts
+    return pa.concat_tables(chunk.documents for part in parts for chunk in intake.read(part, config, now))
+
+
 @cache
 def load(corpora: Path, name: str) -> pa.Table:
-    options = json.ParseOptions(explicit_schema=SCHEMA)
-    return json.read_json(corpora / f"{name}.jsonl.gz", parse_options=options).combine_chunks()
+    return read(corpora / f"{name}.jsonl.gz").select(["id", "timestamp", "text", "labels"]).combine_chunks()
 
 
 def replaced(documents: pa.Table, name: str, column: pa.Array | pa.ChunkedArray) -> pa.Table:
@@ -64,7 +72,7 @@ def diluted(documents: pa.Table, background: pa.Table, ratio: int = 9) -> pa.Tab
     """Each document followed by `ratio` unlabelled ones, on the timestamps of `background`."""
     count = len(documents)
     others = background.slice(0, count * ratio)
-    others = replaced(others, "labels", pa.nulls(len(others), SCHEMA.field("labels").type))
+    others = replaced(others, "labels", pa.nulls(len(others), others["labels"].type))
     order = np.column_stack([np.arange(count), count + np.arange(len(others)).reshape(count, ratio)]).ravel()
     mixed = pa.concat_tables([documents, others]).take(order)
     return replaced(mixed, "timestamp", background["timestamp"].slice(0, len(mixed)))

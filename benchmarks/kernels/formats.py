@@ -1,17 +1,13 @@
 """Reading each input format into documents."""
 
-import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pandas as pd
 
-from benchmarks.corpora import ARTICLES, load
+from benchmarks.corpora import ARTICLES, load, read
 from benchmarks.measure import WARM_UP, Row, measure
-from topictide.config import Config
-from topictide.readers import intake
-from topictide.readers.files import list_files
 
 WORKBOOK_ROWS = 20_000  # a workbook is slow to write
 
@@ -40,6 +36,4 @@ def run(corpora: Path) -> Iterator[Row]:
 
 
 def _read(path: Path) -> int:
-    config, now = Config(), time.time_ns() // 1000
-    parts = intake.plan(list_files([str(path)]), config).parts
-    return sum(len(chunk.documents) for part in parts for chunk in intake.read(part, config, now))
+    return len(read(path))

@@ -1,5 +1,6 @@
 """`python -m benchmarks.quality CORPORA_DIR [SECTION...]` prints the tables of docs/evaluation.md."""
 
+import os
 from pathlib import Path
 
 import click
@@ -24,6 +25,7 @@ SECTIONS = {
 @arguments(SECTIONS)
 def main(corpora: Path, sections: tuple[str, ...]) -> None:
     """Score topictide beside its peers, in all sections or the given ones."""
+    os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")  # MLlib runs locally
     for name in sections or SECTIONS:
         for title, rows in SECTIONS[name](corpora):
             click.echo(f"**{title}**\n")

@@ -58,6 +58,9 @@ def _compare(streams: list[tuple[PointStream, int]]) -> list[dict[str, object]]:
     }
     for name in ("CluStream", "DenStream", "STREAMKMeans"):
         methods[name] = lambda stream, clusters, name=name: _tuned(name, stream, clusters)
+    methods["DenStream, ε = 0.05 for all"] = lambda stream, clusters: cached(cluster_points)(
+        "DenStream", stream.points, **point_settings(stream.points, clusters)["DenStream"][1]
+    )
     return [
         {"Method": name}
         | mean_stream_scores([(method(stream, clusters), stream.labels) for stream, clusters in streams])

@@ -19,14 +19,21 @@ from topictide.config import Config, amend, load_config
 from topictide.evaluate.incidence import Column
 from topictide.evaluate.scores import StoryScores, story_scores
 
-TEXTCLUST = ({"radius": 0.7, "term_fading": False}, {"radius": 0.8}, {"radius": 0.9})
+TEXTCLUST_LONG = (
+    {"radius": 0.7, "term_fading": False},
+    {"radius": 0.75, "term_fading": False},
+    {"radius": 0.7},
+)
+TEXTCLUST_SHORT = ({"radius": 0.7, "term_fading": False}, {"radius": 0.8}, {"radius": 0.9})
 
 Method = Callable[[pa.Table], Column]
 
 
 def tuned_textclust(documents: pa.Table) -> np.ndarray:
     """At the setting that scores best on these very labels."""
-    runs = [cached(textclust)(documents["text"].to_pylist(), **options) for options in TEXTCLUST]
+    texts = documents["text"].to_pylist()
+    settings = TEXTCLUST_LONG if np.mean([len(text) for text in texts]) > 1000 else TEXTCLUST_SHORT
+    runs = [cached(textclust)(texts, **options) for options in settings]
     return max(runs, key=lambda run: story_scores(run, documents["labels"]).b3_f1)
 
 
