@@ -4,11 +4,13 @@ import json
 import subprocess
 import sys
 
+import pyarrow as pa
 import pytest
 from click.testing import CliRunner
 
-from explore.example import HOSTILE, new_output
+from explore.example import HOSTILE, add_topic, append, day, document, new_output
 from topictide.cli import explore
+from topictide.columns import FLOATS
 from topictide.errors import TopictideError
 from topictide.explore.summary import print_summary
 
@@ -67,6 +69,7 @@ def test_a_cut_table_says_how_to_see_the_rest(example_folder):
 def test_an_empty_result_suggests_what_to_try(example_folder, tmp_path):
     result = run(example_folder, "topics", "zebra", "--json")
     assert json.loads(result.stdout) == []
+    assert len(run(example_folder, "topics", "zebra", "--csv").stdout.splitlines()) == 1
     assert "Try another keyword" in result.stderr
     assert "--period" in run(example_folder, "stories", "zebra", "--rising").stderr
     assert "no stories yet" in run(new_output(tmp_path).uri, "stories").stderr
@@ -102,6 +105,20 @@ def test_json_keeps_text_exactly_and_csv_holds_no_formula(hostile_folder):
     rows = list(csv.reader(io.StringIO(run(hostile_folder, "documents", "t", "--csv").stdout)))
     assert rows[1][0] == "'=1+1"
     assert not any(cell.startswith(("=", "@")) for row in rows for cell in row)
+
+
+def test_kept_columns_keep_their_names_and_values(tmp_path):
+    output = new_output(tmp_path)
+    kept = [("weight", pa.string()), ("user", pa.int64()), ("seen", pa.date32()), ("vector", FLOATS)]
+    output.table("documents").widen(pa.schema(kept))
+    full = document(
+        "a", day(2020), "one", weight="heavy", user=2**62 + 1, seen=day(2020).date(), vector=[0.5]
+    )
+    append(output, "documents", [full, document("b", day(2020), "two")])
+    add_topic(output, "t", 2020, "river", ["a", "b"])
+    rows = [[row[name] for name, _ in kept] for row in listed(tmp_path, "documents", "t")]
+    assert rows == [["heavy", 2**62 + 1, "2020-01-01", [0.5]], [None, None, None, []]]
+    assert str(2**62 + 1) in run(tmp_path, "documents", "t", "--csv").stdout
 
 
 def test_listings_import_nothing_heavy(example_folder):

@@ -6,7 +6,7 @@ from nbclient import NotebookClient
 
 NOTEBOOKS = sorted((Path(__file__).parents[2] / "notebooks").glob("*.ipynb"))
 # What shows that a notebook found results, not merely that it ran.
-EVIDENCE = {"historical-analysis": "persistent", "live-monitoring": "report.html", "spark-sql": "ended"}
+EVIDENCE = {"historical-analysis": "persistent", "live-monitoring": "report.html", "spark-sql": "1790-01-01"}
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)

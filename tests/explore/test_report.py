@@ -8,7 +8,17 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from explore.example import HOSTILE, TOPICS, add_topic, append, day, document, new_output
+from explore.example import (
+    HOSTILE,
+    TOPICS,
+    add_topic,
+    append,
+    day,
+    document,
+    new_output,
+    write_stories,
+    write_topics,
+)
 from topictide.explore.report.excerpts import quotas
 from topictide.explore.report.page import render
 from topictide.explore.results import Results
@@ -149,6 +159,16 @@ def test_an_output_with_next_to_nothing(open_report, tmp_path, count, words):
     expect(page.locator("main")).to_contain_text(words)
     page.fill("#search", "alone")
     expect(page.locator("h1")).to_be_visible()
+
+
+@pytest.mark.parametrize(("write", "word"), [(write_topics, "tariffs"), (write_stories, "flood")])
+def test_an_output_of_one_half(open_report, tmp_path, write, word):
+    write(new_output(tmp_path))
+    page = open_report(Results(tmp_path).report())
+    page.fill("#search", word)
+    page.locator("a.row").first.click()
+    expect(page.locator(".document").first).to_be_visible()
+    expect(page.locator("h1")).to_contain_text(word)
 
 
 def test_each_feed_has_its_own_pages(open_report, tmp_path):

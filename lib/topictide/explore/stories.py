@@ -85,8 +85,8 @@ def snapshots(
 
 def current(source: Source, columns: Sequence[str], min_size: int) -> pa.Table:
     """The latest row of every story that has not merged away. Sizes only grow, so the filter can go first."""
-    merged = pc.field("state") == "merged"
-    return snapshots(source, columns, None, (pc.field("size") >= min_size) | merged).filter(~merged)
+    latest = snapshots(source, columns, None, pc.field("size") >= min_size)
+    return latest.filter(pc.field("state") != "merged")
 
 
 def earlier(source: Source, columns: Sequence[str], min_size: int, as_of: int) -> pa.Table:

@@ -51,10 +51,17 @@ def print_summary(uri: Location) -> None:
 
 
 def tally_topics(source: Source) -> Tally:
-    columns = [*topics.WINDOW, "topic_id", "label", "size", "recurring"]
+    columns = [*topics.WINDOW, "topic_id", "label", "size", "specificity", "recurring"]
     table = source.read("topics", columns, topics.VISIBLE)
-    order = [("recurring", "ascending"), ("size", "descending"), ("topic_id", "ascending")]
-    largest = to_frame(table.sort_by(order))
+    # What fills every window is large but not specific, and tells a reader nothing about any of them.
+    salience = pc.multiply(table["size"], pc.max_element_wise(table["specificity"], 0.0))
+    order = [
+        ("recurring", "ascending"),
+        ("salience", "descending"),
+        ("size", "descending"),
+        ("topic_id", "ascending"),
+    ]
+    largest = to_frame(table.append_column("salience", salience).sort_by(order))
     # Cut the windows into as many eras as there are lines, and take the largest topic of each.
     window = largest["window_start"].rank(method="dense") - 1
     era = (window * SHOWN_TOPICS // (window.max() + 1)).rename("era")

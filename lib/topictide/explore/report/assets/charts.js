@@ -30,7 +30,8 @@ function barChart(bars, slots, height, top = greatest(bars.map((bar) => (bar.bas
 function axis(names, most = 12) {
   const room = Math.min(innerWidth, 1240) / 1240;
   const longest = greatest(names.map((name) => name.length));
-  const every = Math.ceil(names.length / Math.max(2, Math.floor(most * room * Math.min(1, 8 / longest))));
+  const least = names.length / Math.max(2, Math.floor(most * room * Math.min(1, 8 / longest)));
+  const every = [1, 2, 3, 4, 6].find((step) => step >= least) ?? 12 * Math.ceil(least / 12);
   const ticks = names.map((name, slot) =>
     slot % every
       ? null
@@ -147,14 +148,13 @@ function subtopicChart({ leaves, divergence, branches }) {
         .join(" "),
     }),
   );
-  const side = Math.min(LANE, innerWidth / 4 / leaves.length);
   const brief = (leaf) => leaves[leaf].terms.slice(0, 3).join(", ");
   const cells = divergence.map((row, a) =>
     row.map((value, b) =>
       svg("rect", {
-        x: b * side,
+        x: b * LANE,
         y: a * LANE + 1,
-        width: side - 2,
+        width: LANE - 2,
         height: LANE - 2,
         rx: 3,
         opacity: 0.07 + 0.93 * Math.sqrt(Math.max(1 - value, 0)),
@@ -175,6 +175,6 @@ function subtopicChart({ leaves, divergence, branches }) {
     "subtopics",
     svg("svg", { width: 88, height }, forks),
     div(null, names),
-    svg("svg", { width: leaves.length * side, height }, cells),
+    svg("svg", { width: leaves.length * LANE, height }, cells),
   );
 }

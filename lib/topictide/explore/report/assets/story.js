@@ -79,8 +79,8 @@ function subtopicSection(subtopics) {
     );
   return section(
     "Subtopics",
-    "Joined by Ward linkage; darker cells are more alike",
-    subtopicChart(subtopics),
+    "Joined by Ward linkage; stronger cells are more alike",
+    div("scroll", subtopicChart(subtopics)),
     subtopics.summary.length < subtopics.leaves.length && [
       html("h3", {}, "In short"),
       div(null, subtopics.summary.map(group)),
