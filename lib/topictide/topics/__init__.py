@@ -1,1 +1,1 @@
-"""Topics and links per window: Castano, Ferrara and Montanelli, "Exploratory analysis of textual data streams"."""
+"""Topics and links per window: Castano et al., "Exploratory analysis of textual data streams"."""

@@ -17,7 +17,7 @@ MERGE, UP, DOWN, PRUNE = range(4)
 KINDS = pa.array(["merge", "up", "down", "prune"])
 MARKS = pa.array([None, "high", "discard"], pa.string())
 TOPICS_PER_KEYWORD = 64  # the strongest; bounds the cost of linking very large windows
-BRANCHES = 4  # links into one topic
+BRANCHES = 6  # links into one topic
 
 
 class Links(NamedTuple):
@@ -58,7 +58,7 @@ def assimilate(
 
 
 def specificity(window: Summary, other: Summary | None) -> np.ndarray:
-    """ψ of Definition 3 for each topic. With no other window, it is taken against one as large with other words."""
+    """ψ of Definition 3 for each topic. A missing window counts as an equal one with other words."""
     keywords = window.keywords
     here = window.counts[keywords.columns]
     there, total = np.zeros(len(here)), window.total
@@ -105,7 +105,7 @@ def figure_7(new_score: np.ndarray, old_score: np.ndarray) -> np.ndarray:
 
 
 def _marks(scores: np.ndarray, recurring: np.ndarray, incoming: Links, outgoing: Links) -> np.ndarray:
-    """Sections 6.1 and 6.2, as indices into MARKS. One link that is not a prune saves a topic from discarding."""
+    """Sections 6.1 and 6.2, as indices into MARKS. Any link but a prune saves a topic from discarding."""
     topics = np.concatenate([incoming.newer, outgoing.older])
     kinds = np.concatenate([incoming.kinds, outgoing.kinds])
     links = np.bincount(topics * 4 + kinds, minlength=4 * len(scores)).reshape(-1, 4)

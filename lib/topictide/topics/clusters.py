@@ -26,7 +26,7 @@ class Clusters(NamedTuple):
 
 
 def find_clusters(keywords: Rows, copies: np.ndarray, pairs: Pairs) -> Clusters:
-    """The nodes that were never merged again. An unpaired item is a cluster if it stands for several documents."""
+    """The nodes never merged again, given pairs by falling similarity. Copies alone are a cluster too."""
     nodes, words = _agglomerate(keywords, pairs.first, pairs.second)
     final = nodes[:, MERGED] == 0
     final[: keywords.height] &= (copies > 1) & (keywords.lengths > 0)
@@ -124,7 +124,7 @@ def _merge(
     y: int,
     k: int,
 ) -> int:
-    """Make node k with Kx ∩ Ky, pair it with the neighbours of both, and clear the pairs that it makes irrelevant."""
+    """Make node k with Kx ∩ Ky, pair it with the neighbours of both, and clear the irrelevant pairs."""
     end = nodes[k - 1, END]
     for at in range(nodes[y, START], nodes[y, END]):
         sides[words[at]] = IN_Y

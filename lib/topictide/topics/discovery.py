@@ -15,14 +15,16 @@ from topictide.topics.settings import TopicSettings
 from topictide.topics.sparse import ALL, Rows, groups_of, multiply
 
 PROFILE = 32  # keywords kept of a group's summed vector
-PROBE = 10  # of those, the strongest that are used to find its candidates
+DESCRIPTION = 128  # and of a finished topic's, for linking
+PROBE = 10  # a group's strongest keywords, by which its candidates are found
 CANDIDATES, PER_KEYWORD, PER_GROUP = 8, 64, 300  # see `nearest`
 SHORT = 16  # keywords of the documents that the thresholds are stated for
+TWINS = 2.5  # of `topic_similarity`, for two refined topics to merge
 FEW_TOPICS = 10  # that a window may have, however small it is
 
 
 class Topics(NamedTuple):
-    """Largest first."""
+    """By falling size."""
 
     members: Rows  # items, weighted by how well they fit
     profiles: Rows  # keywords, at length 1
@@ -44,32 +46,32 @@ def find_topics(items: Items, pairs: Pairs, clusters: Clusters, settings: TopicS
             (items.masses / np.maximum(members.column_counts(), 1))[members.columns]
         )
     profiles = multiply(members, items.keywords, PROFILE) if settings.weighted else clusters.keywords
-    parts = _merged(profiles, members.totals(), settings)
+    threshold = float(settings.topic_similarity)
+    parts = _merged(profiles, members.totals(), threshold, settings.weighted)
     members = multiply(parts, members, ALL)
 
     fits = members.binary()
     votes = neighbour_votes(pairs, items.keywords.height)
     for step in range(settings.refinements):
         members = members.take(_largest(members, items, settings))
+        if step and settings.weighted:  # with their strays gone, some topics turn out to be one
+            profiles = multiply(members, items.keywords, PROFILE)
+            members = multiply(_merged(profiles, members.totals(), TWINS * threshold, True), members, ALL)
         fits = refine(members, items, votes, settings, final=step == settings.refinements - 1)
         members = fits.with_weights(items.masses[fits.columns])
 
     chosen = _largest(members, items, settings)
     if settings.weighted or settings.refinements:
-        profiles = multiply(members.take(chosen), items.keywords, max(PROFILE, settings.topic_keywords))
+        profiles = multiply(members.take(chosen), items.keywords, max(DESCRIPTION, settings.topic_keywords))
     else:
         profiles = multiply(parts.take(chosen), clusters.keywords, ALL)
     return Topics(fits.take(chosen), profiles.unit())
 
 
-def _merged(profiles: Rows, sizes: np.ndarray, settings: TopicSettings) -> Rows:
-    """The clusters of each topic."""
-    probes = profiles.unit().first(PROBE) if settings.weighted else profiles
-    rule = Rule(
-        weighted=settings.weighted,
-        threshold=float(settings.topic_similarity),
-        max_keywords=PROFILE if settings.weighted else ALL,
-    )
+def _merged(profiles: Rows, sizes: np.ndarray, threshold: float, weighted: bool) -> Rows:
+    """The groups that make up each merger."""
+    probes = profiles.unit().first(PROBE) if weighted else profiles
+    rule = Rule(weighted, threshold, PROFILE if weighted else ALL)
     roots = merge_groups(profiles, sizes, nearest(probes, CANDIDATES, PER_KEYWORD, PER_GROUP), rule)
     parts = groups_of(roots, len(roots))
     return parts.take(np.flatnonzero(parts.lengths))

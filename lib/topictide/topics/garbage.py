@@ -32,7 +32,7 @@ def collect(topics: pa.Table, links: pa.Table, closed_until: int, settings: Garb
 
 
 def _next_window_ends(starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
-    """If the next window has no topics to tell its end, it is taken to be an eighth longer, as March is at most."""
+    """A next window without topics is taken to be an eighth longer, which covers February to March."""
     known, first = np.unique(starts, return_index=True)
     at = np.minimum(np.searchsorted(known, ends), len(known) - 1)
     return np.where(known[at] == ends, ends[first[at]], ends + (ends - starts) // 8 * 9)

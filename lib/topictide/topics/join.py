@@ -23,9 +23,10 @@ class Pairs(NamedTuple):
 
 
 class _Index(NamedTuple):
-    """For each keyword, the sets with it in their prefix, smallest first. What the filters read is stored in line."""
+    """For each keyword, the sets with it in their prefix, smallest first."""
 
-    postings: Rows  # the weight is the number of keywords from this one to the set's end
+    postings: Rows
+    # Of each posting's set, so that the filters read memory in order.
     sizes: np.ndarray
     low_bits: np.ndarray
     high_bits: np.ndarray
@@ -36,8 +37,8 @@ def exact_join(
 ) -> Pairs:
     """All pairs first < second whose Jaccard index is at least `threshold` and above zero.
 
-    Set i is keywords[offsets[i]:offsets[i + 1]], distinct non-negative integers in any order, as in the `indptr`
-    and `indices` of a CSR matrix. Each pair is found by exactly one of the `parts`.
+    Set i is keywords[offsets[i]:offsets[i + 1]], distinct non-negative integers in any order, as in
+    the `indptr` and `indices` of a CSR matrix. Each pair is found by exactly one of the `parts`.
     """
     frequency = np.bincount(keywords)
     rarity = np.empty(len(frequency), np.int32)
@@ -50,7 +51,7 @@ def exact_join(
     # A set is only probed by larger ones, so it needs an overlap of 2t / (1 + t) of its size.
     remaining = sets.offsets[1:][owners] - np.arange(len(owners))
     in_prefix = remaining >= 2 * threshold / (1 + threshold) * sizes[owners] - SLACK
-    postings = transpose(sets.with_weights(remaining).where(in_prefix))
+    postings = transpose(sets.where(in_prefix))
     low_bits, high_bits = _signatures(sets)
     held = postings.columns
     index = _Index(postings, sizes[held].astype(np.int32), low_bits[held], high_bits[held])

@@ -10,7 +10,9 @@ from topictide.text.tokens import Tokens
 from topictide.topics.settings import TopicSettings
 from topictide.topics.sparse import ALL, Rows, ascending, groups_of, strongest
 
-COMPOUND_DOCUMENTS = 3
+RARITY_PRIOR = 4  # added to the items that hold a word: a few uses say little of how rare it is
+TELLING = 2 / 3  # a word in more of the items than this belongs to the feed, not to a subject
+COMPOUND_USES = 3
 COMPOUND_SHARE = 0.3  # of the uses of its rarer word
 
 
@@ -89,7 +91,7 @@ def _with_compounds(uses: Rows, adjacent: np.ndarray) -> tuple[Rows, np.ndarray]
     distinct, which, together = np.unique(codes, return_inverse=True, return_counts=True)
     pairs = np.column_stack(np.divmod(distinct, max(uses.width, 1)))
     rarer = np.bincount(uses.columns, minlength=uses.width)[pairs].min(axis=1)
-    chosen = (together >= COMPOUND_DOCUMENTS) & (together >= COMPOUND_SHARE * rarer)
+    chosen = (together >= COMPOUND_USES) & (together >= COMPOUND_SHARE * rarer)
     at = seconds[chosen[which]]
     columns = np.insert(uses.columns, at, uses.width + np.cumsum(chosen)[which[chosen[which]]] - 1)
     offsets = uses.offsets + np.searchsorted(at, uses.offsets)
@@ -107,9 +109,18 @@ def _identical(counts: Rows, hashes: np.ndarray) -> Rows:
 
 
 def _weigh(counts: Rows, frequency: np.ndarray, holders: np.ndarray, settings: TopicSettings) -> Rows:
-    idf = np.log1p(counts.height / np.maximum(frequency, 1)).astype(np.float32)
+    """Vectors of tf-idf. A word of one document can match nothing, but takes its part of the length 1."""
+    idf = np.log1p(counts.height / (frequency + RARITY_PRIOR)).astype(np.float32)
     vectors = counts.with_weights((1 + np.log(counts.weights)) * idf[counts.columns])
     if not settings.weighted:
         return strongest(vectors, settings.max_keywords).binary()
+
+    # Such words weigh no more than the best telling one, or they would drown a column's title.
+    shared = holders > 1
+    telling = shared & (frequency <= TELLING * counts.height)
+    ceiling = strongest(vectors.with_weights(vectors.weights * telling[vectors.columns]), 1).totals()
+    alone = np.flatnonzero(~shared[vectors.columns])
+    ceiling = np.where(ceiling > 0, ceiling, np.inf)[vectors.owners[alone]]
+    vectors.weights[alone] = np.minimum(vectors.weights[alone], ceiling)
     vectors = strongest(vectors, settings.max_keywords).unit()
-    return vectors.where((holders > 1)[vectors.columns])
+    return vectors.where(shared[vectors.columns])

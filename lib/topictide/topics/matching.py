@@ -8,7 +8,7 @@ from topictide.topics.settings import TopicSettings
 from topictide.topics.sparse import Rows, accumulate, drain, new_accumulator, transpose
 
 PER_KEYWORD = 64  # items read for one keyword, the nearest in time
-PER_ITEM = 300  # items read in all, rarest keyword first
+PER_ITEM = 400  # items read in all, rarest keyword first
 SHORTLIST = 6  # neighbours found for an item: the best go to HC^f+, and all vote on its topic
 LONE = 0.5  # of its similarity is left to a pair with a single keyword in common
 

@@ -9,7 +9,8 @@ from topictide.jit import kernel
 from topictide.topics.sparse import Accumulator, Rows, accumulate, drain, new_accumulator
 
 NONE = -1
-SIZE_PENALTY = 0.15  # two large groups need more likeness than a fragment and its topic
+HOPELESS = 0.6  # of the threshold; a candidate below it is forgotten
+SIZE_PENALTY = 0.18  # two large groups need more likeness than a fragment and its topic
 
 
 class Rule(NamedTuple):
@@ -34,6 +35,7 @@ class _Pool(NamedTuple):
 
 @kernel(forceinline=True)
 def _similarity(pool: _Pool, a: int, b: int, dot: float, rule: Rule) -> float:
+    """σ_cl. The cosine of profiles alone snowballs, and the mean cosine of their items alone fragments."""
     if not rule.weighted:
         return dot / (pool.squares[a] + pool.squares[b] - dot)
     size_a, size_b = pool.sizes[a], pool.sizes[b]
@@ -46,54 +48,56 @@ def merge_groups(profiles: Rows, sizes: np.ndarray, candidates: Rows, rule: Rule
     """For each group, the group that stands for all those it was merged with."""
     height = len(sizes)
     pool = _new_pool(profiles, sizes, candidates)
-    store = Rows(profiles.offsets, profiles.columns.copy(), profiles.weights.copy(), profiles.width)
-    used = len(store.columns)
+    store, used = _doubled(profiles), len(profiles.columns)
     sums, scores = new_accumulator(profiles.width), new_accumulator(height)
-    queue = _first_queue(height)
-    while queue:
-        _, a, b, version = heapq.heappop(queue)
+    queue, unranked = [(0.0, height, height, height)], np.int64(0)
+    queue.clear()  # the entry only told numba the type
+    while unranked < height or len(queue):
+        if unranked < height:
+            a, b, version = unranked, unranked, 0
+            unranked += 1
+        else:
+            _, a, b, version = heapq.heappop(queue)
         if pool.parents[a] != a:
             continue
         if pool.versions[a] + pool.versions[b] != version:
             b = a  # nothing to merge, but its best partner must be found again
-        count = accumulate(sums, np.int64(0), store, pool.starts[a], pool.ends[a], np.float32(1))
         if b != a:
-            count = accumulate(sums, count, store, pool.starts[b], pool.ends[b], np.float32(1))
-            pool.parents[b] = a
-            pool.sizes[a] += pool.sizes[b]
-            pool.versions[a] += 1
-            pool.versions[b] += 1
-            if used + count > len(store.columns):
-                columns, weights = (
-                    np.concatenate((store.columns, store.columns)),
-                    np.concatenate((store.weights, store.weights)),
-                )
-                store = Rows(store.offsets, columns, weights, store.width)
-            if not rule.weighted:
-                for index in range(count):
-                    sums.sums[sums.touched[index]] = 1
-            pool.starts[a], used = (
-                used,
-                drain(sums, count, rule.max_keywords, store.columns, store.weights, used),
-            )
-            pool.ends[a] = used
-            pool.squares[a] = _square(store, pool.starts[a], used)
-            count = accumulate(sums, np.int64(0), store, pool.starts[a], used, np.float32(1))
-        best = _rank_candidates(pool, store, sums.sums, scores, a, b, rule)
-        for index in range(count):
-            sums.sums[sums.touched[index]] = 0
+            if used + pool.ends[a] - pool.starts[a] + pool.ends[b] - pool.starts[b] > len(store.columns):
+                store = _doubled(store)
+            used = _unite(pool, store, used, sums, a, b, rule)
+        best = np.float64(_rank_candidates(pool, store, sums.sums, scores, a, b, rule))
         if best > 0 and best >= np.float32(rule.threshold):
             partner = np.int64(pool.candidates[a, 0])
-            heapq.heappush(queue, (-np.float64(best), a, partner, pool.versions[a] + pool.versions[partner]))
+            heapq.heappush(queue, (-best, a, partner, pool.versions[a] + pool.versions[partner]))
     for group in range(height):
         pool.parents[group] = _root(pool.parents, group)
     return pool.parents
 
 
 @kernel
-def _first_queue(height: int) -> list[tuple[float, int, int, int]]:
-    """Kept apart: in a function with a comprehension, numba drops stores to the arrays of named tuples."""
-    return [(-np.inf, group, group, np.int64(0)) for group in range(height)]
+def _unite(pool: _Pool, store: Rows, used: int, sums: Accumulator, a: int, b: int, rule: Rule) -> int:
+    """Merge b into a, whose profile moves to the end of the store if it grows. Returns the new `used`."""
+    count = accumulate(sums, np.int64(0), store, pool.starts[a], pool.ends[a], np.float32(1))
+    count = accumulate(sums, count, store, pool.starts[b], pool.ends[b], np.float32(1))
+    if not rule.weighted:
+        for column in sums.touched[:count]:
+            sums.sums[column] = 1
+    fits = min(count, rule.max_keywords) <= pool.ends[a] - pool.starts[a]
+    start = pool.starts[a] if fits else used
+    end = drain(sums, count, rule.max_keywords, store.columns, store.weights, start)
+    pool.starts[a], pool.ends[a], pool.squares[a] = start, end, _square(store, start, end)
+    pool.parents[b] = a
+    pool.sizes[a] += pool.sizes[b]
+    pool.versions[a] += 1
+    pool.versions[b] += 1
+    return max(used, end)
+
+
+@kernel
+def _doubled(store: Rows) -> Rows:
+    columns = np.concatenate((store.columns, store.columns))
+    return Rows(store.offsets, columns, np.concatenate((store.weights, store.weights)), store.width)
 
 
 @kernel
@@ -101,17 +105,19 @@ def _new_pool(profiles: Rows, sizes: np.ndarray, candidates: Rows) -> _Pool:
     height, room = len(sizes), 1
     for group in range(height):
         room = max(room, candidates.offsets[group + 1] - candidates.offsets[group])
-    parents, squares = np.empty(height, np.int32), np.empty(height)
-    table = np.empty((height, room + 1), np.int32)
+    # All that is read of a candidate shares one cache line: a large window's pool is read at random.
+    whole = np.zeros((height, 8), np.int64)
+    real, table = whole.view(np.float64), np.empty((height, room + 1), np.int32)
+    pool = _Pool(whole[:, 0], real[:, 1], real[:, 2], whole[:, 3], whole[:, 4], table, whole[:, 5])
     for group in range(height):
-        parents[group] = group
-        squares[group] = _square(profiles, profiles.offsets[group], profiles.offsets[group + 1])
+        pool.parents[group], pool.sizes[group] = group, sizes[group]
+        pool.starts[group], pool.ends[group] = profiles.offsets[group], profiles.offsets[group + 1]
+        pool.squares[group] = _square(profiles, pool.starts[group], pool.ends[group])
         start, end = candidates.offsets[group], candidates.offsets[group + 1]
         for entry in range(start, end):
             table[group, entry - start] = candidates.columns[entry]
         table[group, end - start] = NONE
-    starts, ends = profiles.offsets[:-1].copy(), profiles.offsets[1:].copy()
-    return _Pool(parents, sizes.copy(), squares, starts, ends, table, np.zeros(height, np.int64))
+    return pool
 
 
 @kernel(forceinline=True)
@@ -136,18 +142,26 @@ def _rank_candidates(
 ) -> float:
     """Give a the best of its own and b's candidates, best first. Returns the highest similarity."""
     count, columns, weights = np.int64(0), store.columns, store.weights
+    for entry in range(pool.starts[a], pool.ends[a]):
+        dense[columns[entry]] = weights[entry]
     for group in (a, b):
         for candidate in pool.candidates[group]:
             if candidate == NONE:
                 break
-            other = _root(pool.parents, candidate)
+            other = _root(pool.parents, np.int64(candidate))
             if other == a or scores.sums[other] > 0:
                 continue
             dot = np.float32(0)
             for entry in range(np.uint64(pool.starts[other]), np.uint64(pool.ends[other])):
                 dot += dense[np.uint32(columns[entry])] * weights[entry]
-            scores.sums[other], scores.touched[count] = _similarity(pool, a, other, dot, rule), other
-            count += scores.sums[other] > 0
+            similarity = np.float32(_similarity(pool, a, other, dot, rule))
+            if similarity > HOPELESS * rule.threshold:
+                scores.sums[other], scores.touched[count] = similarity, other
+                count += 1
+        if a == b:
+            break
+    for entry in range(pool.starts[a], pool.ends[a]):
+        dense[columns[entry]] = 0
     ranked = np.zeros(pool.candidates.shape[1], np.float32)
     end = drain(scores, count, len(ranked) - 1, pool.candidates[a], ranked, np.int64(0))
     pool.candidates[a, end] = NONE

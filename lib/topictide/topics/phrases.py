@@ -10,7 +10,7 @@ from topictide.topics.sparse import Rows
 MAX_PHRASES, MAX_WORDS, PHRASE_WORDS = 4, 6, 4  # a label takes no further phrase once it has MAX_WORDS
 WEAKEST = 0.25  # of the strongest term's weight, for a term to start a phrase
 USES = 32  # of each term that are read
-APART = 0.7  # what a use counts for if a stop word or punctuation parts the two terms
+APART = 0.75  # what a use counts for if a stop word or punctuation parts the two terms
 NONE = -1
 
 
@@ -61,7 +61,7 @@ def find_phrases(
 ) -> Parts:
     """Label each topic, with no two phrases from one family of terms.
 
-    `families` and `words` have a value for every entry of `terms`; the words become the topic's own spellings.
+    `families` and `words` have a value for each entry of `terms`. The words become the topic's own spellings.
     """
     height = len(terms.offsets) - 1
     offsets, parts = (
@@ -108,7 +108,7 @@ def find_phrases(
 def _find_uses(
     reading: Reading, terms: np.ndarray, examples: Rows, topic: int, slots: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """For each term, its first uses in the topic's examples as (token, document), and their number. Fills `slots`."""
+    """Each term's first uses in the examples, as (token, document), and their number. Fills `slots`."""
     uses, found = np.empty((len(terms), USES, 2), np.int64), np.zeros(len(terms), np.int64)
     for slot in range(len(terms) - 1, -1, -1):
         slots[terms[slot]] = slot + 1
@@ -190,7 +190,7 @@ def _commonest(
         for use in range(first, len(uses)):
             if beside[use] == term:
                 support += 1 if reading.adjacent[uses[use, 0] + shift + (shift < 0)] else APART
-        needed = max(all_uses / 2, min(all_uses, 2))
+        needed = max(all_uses / 2, min(all_uses, 2 * APART))
         if label.slots[term] and abs(shift) == 1:
             needed = min(needed, max(all_uses / 4, 0.7 * label.found[label.slots[term] - 1], 2))
         if support > most and support >= needed:

@@ -1,4 +1,4 @@
-"""Telling a column or template from news: its documents come day after day, with the same words in the same place."""
+"""Telling a column or template from news: it comes day after day, with the same words in the same place."""
 
 import re
 from collections import defaultdict
@@ -15,9 +15,10 @@ SAMPLE = 15  # documents read of a topic
 TITLED = 0.5  # least share of them with a fixed title
 MIN_PART = 500  # documents that a topic may hold undivided, whatever its share
 
-# The first three words of a line, or fewer before a colon, and the last two.
+# A title is the first three words of a line, or fewer before a colon; or the last two, less any date.
 _OPENING = re.compile(r"[^\s:;|：】]*(?: [^\s:;|：】]+){0,2}")
-_CLOSING = re.compile(r"[\d\W]*(\S* ?\S*)")  # of the line reversed
+_TRAILING = "0123456789 .,/-\r"
+_MARKUP = re.compile("[#@]|http")
 
 
 def find_recurring(documents: Rows, times: np.ndarray, texts: pa.Array, keywords: pa.Array) -> np.ndarray:
@@ -47,15 +48,25 @@ def _is_steady(documents: Rows, times: np.ndarray) -> np.ndarray:
 def _is_titled(texts: list[str], keywords: list[str]) -> bool:
     """Whether most texts open or close their first or second line with one of a few fixed phrases."""
     lines = [(line, number) for number, text in enumerate(texts) for line in text.split("\n", 2)[:2]]
+    needed = max(3, len(texts) / 4)
+    distinct = min(
+        len({line[:6] for line, _ in lines}), len({line.rstrip(_TRAILING)[-6:] for line, _ in lines})
+    )
+    if len(lines) - distinct < max(
+        needed - 1, TITLED * len(texts) - 2
+    ):  # most topics stop here, which saves time
+        return False
     users = defaultdict(list)
     for line, number in lines:
-        for phrase in {_OPENING.match(line[:60])[0], _CLOSING.match(line[:-60:-1])[1][::-1]}:  # type: ignore[index]
+        opening = _OPENING.match(line[:60])[0]  # type: ignore[index]
+        for phrase in {opening, " ".join(line.rstrip(_TRAILING).rsplit(" ", 2)[-2:])}:
             users[phrase].append(number)
     titled = set()
     for phrase, numbers in users.items():
-        # A feed's sign-off is no keyword of one topic. A name may open many headlines, but stands elsewhere too.
+        # A feed's sign-off is no topic's keyword. A name may open many headlines, but stands elsewhere too.
         if (
-            len(numbers) >= 3
+            len(numbers) >= needed
+            and not _MARKUP.search(phrase)
             and any(word.lower() in phrase.lower() for word in keywords[:5])
             and sum(line.count(phrase) for line, _ in lines) <= 1.25 * len(numbers)
         ):
@@ -64,7 +75,7 @@ def _is_titled(texts: list[str], keywords: list[str]) -> bool:
 
 
 def divide(documents: Rows, recurring: np.ndarray, share: float) -> tuple[Rows, np.ndarray]:
-    """Cut each recurring topic that dwarfs its window into equal parts, by date. Also returns each part's topic."""
+    """Cut each recurring topic that dwarfs its window into equal parts. Also returns each part's topic."""
     sizes, limit = documents.lengths, max(int(share * documents.width), MIN_PART)
     parts = np.where(recurring, -(-sizes // limit), 1)
     source = np.repeat(np.arange(len(parts)), parts)

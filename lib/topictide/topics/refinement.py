@@ -12,7 +12,7 @@ from topictide.topics.settings import TopicSettings
 from topictide.topics.sparse import Rows, accumulate, drain, multiply, new_accumulator, strongest, transpose
 
 PROFILE = 60  # keywords of a topic that an item is compared with
-TOPICS_PER_KEYWORD = 16  # the strongest; bounds the cost of an item
+TOPICS_PER_KEYWORD = 10  # the strongest; bounds the cost of an item
 DISCOUNT = 0.4  # of the largest term of a cosine: a single word in common is weak evidence
 VOTE = 0.2  # what the agreement of all an item's neighbours adds to its cosine
 ABSTAINING = 0.02  # weight of a neighbour who votes for nothing, so that faint neighbours decide little
@@ -20,10 +20,8 @@ SIZE_PRIOR = (
     0.1  # exponent of a topic's size in its fit: a large topic's cosines are lower, and better founded
 )
 TRIAL = 0.7  # of `membership`, the fit that is enough before the last pass
-SECOND, SECOND_FIT = (
-    0.9,
-    1.5,
-)  # an item is in two topics if the other has this much of its fit and of `membership`
+# An item is in a second topic too if that has this much of its best fit, and of `membership`.
+SECOND, SECOND_FIT = 0.75, 2.5
 
 
 def neighbour_votes(pairs: Pairs, items: int) -> Rows:
@@ -42,7 +40,7 @@ def refine(members: Rows, items: Items, votes: Rows, settings: TopicSettings, fi
     index = strongest(transpose(profiles.unit()), TOPICS_PER_KEYWORD)
     shares = members.weights / items.masses[members.columns]
     own = transpose(
-        members.with_weights(_cosines_without_self(members.with_weights(shares), profiles, keywords))
+        members.with_weights(cosines_without_self(members.with_weights(shares), profiles, keywords))
     )
     homes = strongest(transpose(members), 1).binary()
     priors = (members.totals() ** SIZE_PRIOR).astype(np.float32)
@@ -57,7 +55,7 @@ def refine(members: Rows, items: Items, votes: Rows, settings: TopicSettings, fi
 
 
 @kernel
-def _cosines_without_self(members: Rows, profiles: Rows, keywords: Rows) -> np.ndarray:
+def cosines_without_self(members: Rows, profiles: Rows, keywords: Rows) -> np.ndarray:
     """Each member's cosine to the rest of its topic. Counted with itself, any item fits a small topic."""
     cosines, dense = np.empty_like(members.weights), np.zeros(profiles.width, np.float32)
     for topic in range(len(members.offsets) - 1):

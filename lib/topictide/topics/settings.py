@@ -32,7 +32,7 @@ class TopicSettings(Settings, frozen=True):
     # Topic discovery (section 5)
     topic_similarity: Share = 0.1  # least σ_cl of two groups that merge; higher gives narrower topics
     refinements: Annotated[int, msgspec.Meta(ge=0, le=100)] = 2  # passes that move documents between topics
-    membership: Share = 0.24  # least fit of a document to its topic; lower covers more, less precisely
+    membership: Share = 0.25  # least fit of a document to its topic; lower covers more, less precisely
     min_size: Count = 3  # documents
     documents_per_topic: Count = 15  # a large window keeps at most one topic for this many documents
     topic_keywords: Limit = 10  # stored for each topic
@@ -41,8 +41,8 @@ class TopicSettings(Settings, frozen=True):
     recurring_share: Annotated[float, msgspec.Meta(gt=0, le=1)] = 0.1
 
     # Assimilation (section 6)
-    link_similarity: Share = 0.4  # least σ_T of two topics that are each other's best match
-    branch_similarity: Share = 0.6  # least σ_T of any other link, which shows a split or a join
+    link_similarity: Share = 0.27  # least σ_T of two topics that are each other's best match
+    branch_similarity: Share = 0.3  # least σ_T of any other link, which shows a split or a join
     link_rule: Literal["share", "specificity"] = "share"  # what gives a link's kind; the latter is Figure 7
     trend_factor: Annotated[float, msgspec.Meta(gt=1)] = 1.5  # change in share that makes a link up or down
 

@@ -116,7 +116,7 @@ def new_accumulator(width: int) -> Accumulator:
 
 @kernel(forceinline=True)
 def accumulate(into: Accumulator, count: int, rows: Rows, start: int, end: int, scale: float) -> int:
-    """Add entries start:end of `rows`, scaled. `count` columns were touched before; returns how many are now."""
+    """Add entries start:end of `rows`, scaled. Returns the new `count` of touched columns."""
     sums, touched, columns, weights = into.sums, into.touched, rows.columns, rows.weights
     for entry in range(
         np.uint64(start), np.uint64(end)
@@ -134,7 +134,7 @@ def accumulate(into: Accumulator, count: int, rows: Rows, start: int, end: int, 
 def drain(
     source: Accumulator, count: int, keep: int, columns: np.ndarray, weights: np.ndarray, start: int
 ) -> int:
-    """Write the `keep` largest sums from `start` on, largest first, and clear the rest. Returns where they end."""
+    """Write the `keep` largest sums from `start` on, largest first, and clear all. Returns where they end."""
     sums, touched = source.sums, source.touched
     end, weakest = start, np.float32(0)
     for index in range(count):

@@ -14,6 +14,7 @@ from topictide.topics.settings import TopicSettings
 from topictide.topics.sparse import Rows
 
 VERSION = 1
+CURRENT = 30  # documents that hold a word, for it to count in full towards a link
 
 
 class Summary(NamedTuple):
@@ -50,6 +51,9 @@ def summarise(table: pa.Table, topics: Topics, shown: Rows, items: Items, settin
     """The paper counts a keyword by the topics that have it; by default it is counted by documents."""
     if settings.weighted:
         counts, total, profiles = items.vocabulary.documents, items.documents.width, topics.profiles
+        # A link should rest on many words that have some currency, not on one name.
+        currency = np.minimum(counts, CURRENT) ** 0.25
+        profiles = profiles.with_weights(np.sqrt(profiles.weights) * currency[profiles.columns]).unit()
         keywords = shown.with_weights(
             _holders(topics.members, shown, items.keywords, items.copies) / counts[shown.columns]
         )

@@ -1,6 +1,6 @@
 """One bootstrapping cycle (section 3): a window's documents to its clusters and topics.
 
-`prepare`, `match` and `finish` are apart so that the matching of a very large window can be shared among tasks.
+`prepare`, `match` and `finish` are apart so that tasks can share the matching of a very large window.
 """
 
 from hashlib import blake2b
