@@ -12,7 +12,7 @@ from topictide.stories.contracts import ENDED, MERGED, NONE
 from topictide.stories.vectors.clusterer import VectorClusterer, rules_for
 from topictide.stories.vectors.survey import new_survey, observe
 
-INITIAL, TAU, MATURITY, MEMORY = 0.3**2, 60.0, 40, 20.0
+INITIAL, TAU, MATURITY, MEMORY = 0.3**2, 60.0, 40, 12.0
 
 
 @dataclass
@@ -59,7 +59,7 @@ class Oracle:
         return log(self.density(cluster)) - self.dimension / 2 * exponent
 
     def take(self, now, point, dimension):
-        self.now, self.dimension, self.zone = now, dimension, 1 + 5 * sqrt(2 / dimension)
+        self.now, self.dimension, self.zone = now, dimension, 1 + 6.5 * sqrt(2 / dimension)
         ratios = {slot: each.residual(point) / each.scale for slot, each in sorted(self.clusters.items())}
         holding = [slot for slot in ratios if ratios[slot] <= self.zone]
         if holding:

@@ -4,7 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from topictide.jit import kernel
+from topictide.stories.compiled import small_step, step
+from topictide.stories.subtopics.compiled import routine
 
 # `term` is a hash, never 0; `word` is its spelling, as an index into the lexicon.
 TOKEN = np.dtype([("term", "u4"), ("word", "i4"), ("adjacent", "?")])
@@ -37,7 +38,7 @@ def term_keys(hashes: np.ndarray) -> np.ndarray:
     return np.maximum(hashes.astype(np.uint32), 1)
 
 
-@kernel
+@routine
 def new_vocabulary(capacity: int) -> Vocabulary:
     cells = 8
     while cells < 2 * capacity:
@@ -45,19 +46,19 @@ def new_vocabulary(capacity: int) -> Vocabulary:
     return Vocabulary(np.zeros(cells, np.int32), np.empty(capacity, TERM), np.zeros(1, np.int64))
 
 
-@kernel
+@small_step
 def _pair_key(first: int, second: int) -> Any:
     return np.int64(first) << 32 | np.int64(second)
 
 
-@kernel
+@small_step
 def words_of(key: int) -> tuple[int, int]:
     """The hashes of a pair's words, or a word's twice."""
     first, last = key >> 32 & 0xFFFFFFFF, key & 0xFFFFFFFF
     return first if first else last, last
 
 
-@kernel(inline="always")
+@small_step
 def _cell(cells: np.ndarray, terms: np.ndarray, key: int) -> int:
     cell = ((key ^ (key >> 29)) * 0x2545F4914F6CDD1D >> 32) & (len(cells) - 1)
     while cells[cell] and terms[cells[cell] - 1].key != key:
@@ -65,7 +66,7 @@ def _cell(cells: np.ndarray, terms: np.ndarray, key: int) -> int:
     return cell
 
 
-@kernel(inline="always")
+@small_step
 def enter(vocabulary: Vocabulary, key: int, word: int, next_word: int, votes: int) -> int:
     """The number of a term, which is added if new. Its spelling is settled by a running majority vote."""
     cells, terms, size = vocabulary
@@ -81,7 +82,7 @@ def enter(vocabulary: Vocabulary, key: int, word: int, next_word: int, votes: in
     return cells[cell] - 1
 
 
-@kernel
+@step
 def count_tokens(corpus: Corpus, documents: np.ndarray) -> int:
     total = 0
     for document in documents:
@@ -89,7 +90,7 @@ def count_tokens(corpus: Corpus, documents: np.ndarray) -> int:
     return total
 
 
-@kernel
+@routine
 def _enter_frequent_pairs(corpus: Corpus, documents: np.ndarray, vocabulary: Vocabulary, least: int) -> None:
     tokens = corpus.tokens
     total = count_tokens(corpus, documents)
@@ -110,7 +111,7 @@ def _enter_frequent_pairs(corpus: Corpus, documents: np.ndarray, vocabulary: Voc
             enter(vocabulary, term.key, term.word, term.next_word, 1)
 
 
-@kernel
+@routine
 def to_bags(corpus: Corpus, documents: np.ndarray, vocabulary: Vocabulary, pair_documents: int) -> Bags:
     """Each document's words, and its word pairs that are frequent or already known (section 4.3.2.1).
 

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topictide.jit import kernel
+from topictide.stories.compiled import step
 from topictide.stories.contracts import NONE
+from topictide.stories.subtopics.compiled import routine
 
 
 class Buffers(NamedTuple):
@@ -16,14 +17,14 @@ class Buffers(NamedTuple):
     unreported: np.ndarray  # for each story: the documents it has gained since its last rows
 
 
-@kernel
+@step
 def append(buffers: Buffers, document: int) -> None:
     story = buffers.owner[document]
     buffers.earlier[document], buffers.newest[story] = buffers.newest[story], document
     buffers.size[story] += 1
 
 
-@kernel
+@routine
 def contents(buffers: Buffers, story: int) -> np.ndarray:
     """A story's documents in order of arrival."""
     documents, document = np.empty(buffers.size[story], np.int64), buffers.newest[story]
@@ -32,7 +33,7 @@ def contents(buffers: Buffers, story: int) -> np.ndarray:
     return documents
 
 
-@kernel
+@step
 def clear(buffers: Buffers, story: int, offsets: np.ndarray) -> int:
     """Empty a buffer. Returns the number of tokens freed."""
     freed, document = 0, buffers.newest[story]
@@ -43,7 +44,7 @@ def clear(buffers: Buffers, story: int, offsets: np.ndarray) -> int:
     return freed
 
 
-@kernel
+@step
 def pour(buffers: Buffers, source: int, target: int) -> None:
     """Move one story's documents to another. Order of arrival is kept, as it is when lists are restored."""
     owner, earlier, newest, size, _ = buffers

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from topictide.jit import kernel
+from topictide.stories.compiled import small_step
 
 # Below the floor, the product of two exp(ψ(prior)) underflows.
 LEAST_PRIOR, GREATEST_PRIOR = 0.01, 100.0
@@ -50,7 +51,7 @@ def trigamma(x: float) -> float:
     return total + inverse * (1.0 + inverse * (0.5 + inverse * (1.0 / 6.0 - inverse * inverse / 30.0)))
 
 
-@kernel
+@small_step
 def _stepped(prior: float, step: float) -> float:
     """Far from the optimum Newton's method overshoots, so one step at most halves or doubles a prior."""
     return min(max(prior - step, 0.5 * prior, LEAST_PRIOR), 2.0 * prior, GREATEST_PRIOR)

@@ -8,7 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from topictide.jit import kernel
+from topictide.stories.compiled import small_step
 from topictide.stories.subtopics.bags import Bags
+from topictide.stories.subtopics.compiled import routine
 from topictide.stories.subtopics.dirichlet import digamma, exp_digamma, quick_exp_digamma
 
 MAX_ITERATIONS = 50
@@ -25,7 +27,7 @@ def learning_rate(documents: int, seen: int, batch_size: int, delay: float, deca
     return min(1.0, max(documents / seen, documents / batch_size * (delay + seen / batch_size) ** -decay))
 
 
-@kernel
+@routine
 def topic_masses(counts: np.ndarray) -> np.ndarray:
     masses = np.zeros(counts.shape[1])
     for term in range(len(counts)):
@@ -34,7 +36,7 @@ def topic_masses(counts: np.ndarray) -> np.ndarray:
     return masses
 
 
-@kernel
+@routine
 def _exp_log_beta(counts: np.ndarray, eta: float) -> np.ndarray:
     """exp(E[log β]). An empty topic gets zeros, and so stays empty until it is seeded."""
     scales = topic_masses(counts)
@@ -73,7 +75,7 @@ def mean_log_theta(gamma: np.ndarray) -> np.ndarray:
     return means
 
 
-@kernel
+@small_step
 def _normaliser(theta: np.ndarray, beta: np.ndarray, term: int) -> float:
     total = 1e-300
     for topic in range(len(theta)):

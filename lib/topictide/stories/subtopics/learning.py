@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topictide.jit import kernel
+from topictide.stories.compiled import step
 from topictide.stories.subtopics.bags import Corpus, count_tokens, new_vocabulary, to_bags
+from topictide.stories.subtopics.compiled import routine
 from topictide.stories.subtopics.dirichlet import tune_alpha, tuned_eta
 from topictide.stories.subtopics.lda import (
     expect,
@@ -38,19 +39,19 @@ class Model(NamedTuple):
     documents: int  # D
 
 
-@kernel
+@routine
 def new_model(rules: Rules) -> Model:
     return Model(np.empty(0, WEIGHT), np.empty(0), rules.eta, 0)
 
 
-@kernel
+@routine
 def _topic_count(documents: int, rules: Rules) -> int:
     if not rules.adaptive:
         return rules.max_subtopics
     return max(1, min(rules.max_subtopics, int(math.log2(documents / rules.min_documents)) + 1))
 
 
-@kernel
+@routine
 def _vacate_faded(counts: np.ndarray, alpha: np.ndarray, initial_alpha: float) -> np.ndarray:
     masses, total = topic_masses(counts), 0.0
     for mass in masses:
@@ -64,7 +65,7 @@ def _vacate_faded(counts: np.ndarray, alpha: np.ndarray, initial_alpha: float) -
     return vacant
 
 
-@kernel
+@routine
 def learn(model: Model, corpus: Corpus, documents: np.ndarray, tune: bool, rules: Rules) -> Model:
     """The model after one mini-batch, which must hold a token. The given model is left as it was."""
     vocabulary = new_vocabulary(len(model.weights) + 2 * count_tokens(corpus, documents))
@@ -91,7 +92,7 @@ def learn(model: Model, corpus: Corpus, documents: np.ndarray, tune: bool, rules
     return Model(heaviest(Matrix(counts, recent), vocabulary.terms, rules.model_weights), alpha, eta, seen)
 
 
-@kernel
+@step
 def _nearest_topic(counts: np.ndarray, topics: int, others: np.ndarray, other: int) -> tuple[int, float]:
     nearest, best = 0, 0.0
     for topic in range(topics):
@@ -106,7 +107,7 @@ def _nearest_topic(counts: np.ndarray, topics: int, others: np.ndarray, other: i
     return nearest, best
 
 
-@kernel
+@routine
 def merge(model: Model, other: Model, rules: Rules) -> Model:
     """Algorithm 4.1, with ρ the other model's share of the words, which makes both scales 1.
 

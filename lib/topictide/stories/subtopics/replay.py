@@ -11,6 +11,7 @@ from topictide.jit import kernel
 from topictide.stories.contracts import ENDED, MERGED, NONE
 from topictide.stories.subtopics.bags import Corpus
 from topictide.stories.subtopics.buffers import Buffers, append, clear, contents, pour
+from topictide.stories.subtopics.compiled import routine
 from topictide.stories.subtopics.learning import learn
 from topictide.stories.subtopics.settings import Rules
 from topictide.stories.subtopics.shelf import LANES, Shelf, documents_learnt, drop, join, load, store
@@ -37,7 +38,7 @@ class Report(NamedTuple):
     used: int
 
 
-@kernel
+@routine
 def _with_room(report: Report, more: int) -> np.ndarray:
     if report.used + more <= len(report.shown):
         return report.shown
@@ -47,7 +48,7 @@ def _with_room(report: Report, more: int) -> np.ndarray:
     return shown
 
 
-@kernel
+@routine
 def _in_lane(documents: np.ndarray, lanes: np.ndarray, lane: int) -> np.ndarray:
     chosen, count = np.empty(len(documents), np.int64), 0
     for document in documents:

@@ -4,12 +4,13 @@ import math
 
 import numpy as np
 
-from topictide.jit import kernel
+from topictide.stories.compiled import step
 from topictide.stories.contracts import NONE
 from topictide.stories.subtopics.bags import Bags
+from topictide.stories.subtopics.compiled import routine
 
 
-@kernel
+@step
 def _claim(bags: Bags, anchor: int, topic: int, owners: np.ndarray, unclaimed: np.ndarray) -> None:
     offsets, terms, _ = bags
     for document in range(len(owners)):
@@ -22,7 +23,7 @@ def _claim(bags: Bags, anchor: int, topic: int, owners: np.ndarray, unclaimed: n
                 unclaimed[terms[at]] -= 1.0
 
 
-@kernel
+@routine
 def seed(bags: Bags, counts: np.ndarray, vacant: np.ndarray) -> np.ndarray:
     """A first guess at a batch's counts: each topic takes the documents that hold its anchor term.
 
@@ -51,7 +52,8 @@ def seed(bags: Bags, counts: np.ndarray, vacant: np.ndarray) -> np.ndarray:
                 _claim(bags, anchor, topic, owners, unclaimed)
                 least = 2.0
     seeds = np.zeros(counts.shape)
-    for document, topic in enumerate(owners):
+    for document in range(len(owners)):
+        topic = owners[document]
         for at in range(offsets[document], offsets[document + 1] if topic != NONE else 0):
             seeds[terms[at], topic] += repeats[at]
     return seeds

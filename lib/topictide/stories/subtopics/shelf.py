@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topictide.jit import kernel
+from topictide.stories.compiled import step
 from topictide.stories.contracts import NONE
+from topictide.stories.subtopics.compiled import routine
 from topictide.stories.subtopics.learning import Model, merge, new_model
 from topictide.stories.subtopics.settings import Rules
 
@@ -24,7 +25,7 @@ class Shelf(NamedTuple):
     background: np.ndarray  # the whole feed's use of terms
 
 
-@kernel
+@routine
 def load(shelf: Shelf, story: int, lane: int, rules: Rules) -> Model:
     number = shelf.place_of[story, lane]
     if number == NONE:
@@ -34,14 +35,14 @@ def load(shelf: Shelf, story: int, lane: int, rules: Rules) -> Model:
     return Model(weights, shelf.alphas[number][: place.topics], place.eta, place.documents)
 
 
-@kernel
+@step
 def drop(shelf: Shelf, story: int, lane: int) -> None:
     if shelf.place_of[story, lane] != NONE:
         shelf.places[shelf.place_of[story, lane]].documents = 0
         shelf.place_of[story, lane] = NONE
 
 
-@kernel
+@step
 def store(shelf: Shelf, story: int, lane: int, model: Model, rules: Rules) -> None:
     """On a full shelf, the model that has seen the fewest documents makes way."""
     places, number = shelf.places, shelf.place_of[story, lane]
@@ -63,7 +64,7 @@ def store(shelf: Shelf, story: int, lane: int, model: Model, rules: Rules) -> No
         shelf.weights[place.start + at] = model.weights[at]
 
 
-@kernel
+@step
 def documents_learnt(shelf: Shelf, story: int) -> int:
     total = 0
     for lane in range(LANES):
@@ -72,7 +73,7 @@ def documents_learnt(shelf: Shelf, story: int) -> int:
     return total
 
 
-@kernel
+@routine
 def join(shelf: Shelf, source: int, target: int, rules: Rules) -> None:
     """Give one story's models to another."""
     for lane in range(LANES):

@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
-from topictide.jit import kernel
+from topictide.stories.compiled import small_step
 from topictide.stories.subtopics.bags import NO_WORD, Corpus, words_of
+from topictide.stories.subtopics.compiled import routine
 from topictide.stories.subtopics.learning import FADED, Model
 from topictide.stories.subtopics.settings import Rules
 
@@ -20,7 +21,7 @@ def new_background() -> np.ndarray:
     return np.zeros(BUCKETS + 1, np.int32)
 
 
-@kernel(inline="always")
+@small_step
 def count_background(background: np.ndarray, corpus: Corpus, document: int) -> None:
     for at in range(corpus.offsets[document], corpus.offsets[document + 1]):
         background[corpus.tokens[at].term % BUCKETS] += 1
@@ -30,7 +31,7 @@ def count_background(background: np.ndarray, corpus: Corpus, document: int) -> N
             background[bucket] //= 2
 
 
-@kernel
+@routine
 def _scores(weights: np.ndarray, masses: np.ndarray, background: np.ndarray, distinctive: bool) -> np.ndarray:
     """p(w|k), raised for terms that the story's other subtopics and the rest of the feed use less."""
     scores, start = np.empty(len(weights)), 0
@@ -52,7 +53,7 @@ def _scores(weights: np.ndarray, masses: np.ndarray, background: np.ndarray, dis
     return scores
 
 
-@kernel
+@routine
 def _choose(
     weights: np.ndarray, scores: np.ndarray, candidates: np.ndarray, shown: np.ndarray, gain: float
 ) -> int:
@@ -88,7 +89,7 @@ def _choose(
     return used
 
 
-@kernel
+@routine
 def summarise(
     model: Model, background: np.ndarray, rules: Rules
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

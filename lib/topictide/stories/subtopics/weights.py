@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topictide.jit import kernel
 from topictide.stories.subtopics.bags import Bags, Vocabulary, enter
+from topictide.stories.subtopics.compiled import routine
 
 # One cell of λ - η. The cells of a term lie together, and those left out are zero.
 # `recent` has a bit for each of the subtopic's last 64 documents, set if it holds the term.
@@ -23,7 +23,7 @@ class Matrix(NamedTuple):
     recent: np.ndarray
 
 
-@kernel
+@routine
 def enter_terms(weights: np.ndarray, vocabulary: Vocabulary) -> np.ndarray:
     """The number of each weight's term."""
     numbers = np.empty(len(weights), np.int32)
@@ -33,7 +33,7 @@ def enter_terms(weights: np.ndarray, vocabulary: Vocabulary) -> np.ndarray:
     return numbers
 
 
-@kernel
+@routine
 def to_matrix(weights: np.ndarray, numbers: np.ndarray, terms: int, topics: int) -> Matrix:
     counts, recent = np.zeros((terms, topics)), np.zeros((terms, topics), np.int64)
     for at, weight in enumerate(weights):
@@ -41,7 +41,7 @@ def to_matrix(weights: np.ndarray, numbers: np.ndarray, terms: int, topics: int)
     return Matrix(counts, recent)
 
 
-@kernel
+@routine
 def note_documents(recent: np.ndarray, bags: Bags, gamma: np.ndarray) -> None:
     """Shift a batch's documents into the `recent` bits of their main topics."""
     strongest, later = np.zeros(len(gamma), np.int32), np.zeros(recent.shape[1], np.int32)
@@ -53,14 +53,15 @@ def note_documents(recent: np.ndarray, bags: Bags, gamma: np.ndarray) -> None:
     for term in range(len(recent)):
         for topic in range(len(later)):
             recent[term, topic] = recent[term, topic] << later[topic] if later[topic] < 64 else 0
-    for document, topic in enumerate(strongest):
+    for document in range(len(gamma)):
+        topic = strongest[document]
         later[topic] -= 1
         if later[topic] < 64:
             for at in range(bags.offsets[document], bags.offsets[document + 1]):
                 recent[bags.terms[at], topic] |= 1 << later[topic]
 
 
-@kernel
+@routine
 def heaviest(matrix: Matrix, terms: np.ndarray, limit: int) -> np.ndarray:
     """At most `limit` weights: rare terms leave the vocabulary here (section 2.3.5)."""
     counts, recent = matrix

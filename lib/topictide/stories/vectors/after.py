@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from topictide.jit import kernel
+from topictide.stories.compiled import step
 from topictide.stories.contracts import ENDED, MERGED, NONE, Clustering
 from topictide.stories.lifetime import advance, has_lapsed
 from topictide.stories.vectors.story import Rules, absorb, admit, attract, density, found, squared_distance
@@ -37,7 +38,7 @@ class Neighbours(NamedTuple):
     reaches: np.ndarray
 
 
-@kernel
+@step
 def _lapsed(story: Any, clock: Any, rules: Rules) -> bool:
     """Whether a story has been silent for too long in event time."""
     return story.last == RETIRED or has_lapsed(
@@ -45,7 +46,7 @@ def _lapsed(story: Any, clock: Any, rules: Rules) -> bool:
     )
 
 
-@kernel
+@step
 def _look_around(
     stories: Stories,
     top: int,
@@ -72,7 +73,7 @@ def _look_around(
     return count, nearest if nearest < np.inf else 0.0, lapsed
 
 
-@kernel
+@step
 def _choose(
     records: np.ndarray, near: Neighbours, count: int, now: int, scales: Any, rules: Rules
 ) -> tuple[int, int]:
@@ -90,7 +91,7 @@ def _choose(
     return winner, runner_up
 
 
-@kernel
+@step
 def _update(
     stories: Stories,
     near: Neighbours,
@@ -118,13 +119,13 @@ def _update(
                 admit(story, weight, residual(story, near.distances[at]), scale, now, time)
 
 
-@kernel
+@step
 def _log(events: np.ndarray, logged: int, position: int, kind: int, slot: int, other: int) -> int:
     events[logged, 0], events[logged, 1], events[logged, 2], events[logged, 3] = position, kind, slot, other
     return logged + 1
 
 
-@kernel
+@step
 def _merge(stories: Stories, slot: int, other: int, now: int, scales: Any, rules: Rules) -> int:
     """Lines 23 to 27 for one pair. Returns the slot that remains, the larger story's, or NONE if both do."""
     records, centroids = stories
@@ -137,7 +138,7 @@ def _merge(stories: Stories, slot: int, other: int, now: int, scales: Any, rules
     return slot
 
 
-@kernel
+@step
 def _weakest(records: np.ndarray, now: int, rules: Rules) -> int:
     weakest, least = 0, np.inf
     for slot in range(len(records)):

@@ -101,7 +101,7 @@ def rules_for(config: "Config", dimension: int) -> Rules:
         merge_bound=float(settings.merge_bound),
         min_similarity=float(settings.min_similarity),
         merge_similarity=float(settings.merge_similarity),
-        temporal_scale=float(settings.temporal_scale or (5000 if cosine else 500)),
+        temporal_scale=float(settings.temporal_scale or (5000 if cosine else 1000)),
         memory=float(settings.memory),
         maturity=settings.maturity,
         min_density=float(settings.min_density),

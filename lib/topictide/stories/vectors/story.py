@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from topictide.jit import kernel
+from topictide.stories.compiled import step
 
 STORY = np.dtype(
     [
@@ -55,7 +56,7 @@ def squared_distance(first: np.ndarray, second: np.ndarray) -> float:
     return total
 
 
-@kernel
+@step
 def density(story: Any, now: int, rules: Rules) -> float:
     """W × f, where f is what equation 3.4 has lost since the last member; for RINO-Streams, equation 3.2."""
     if rules.constant_forgetting:
@@ -64,13 +65,13 @@ def density(story: Any, now: int, rules: Rules) -> float:
     return story.weight * math.exp(-growth / (RHO * max(story.time_scale, rules.temporal_scale**2)))
 
 
-@kernel
+@step
 def evidence(story: Any) -> float:
     """The weight behind a story's spread. Its founder alone says nothing of it."""
     return max(story.weight - 1.0, 0.0)
 
 
-@kernel
+@step
 def move(story: Any, centroid: np.ndarray, target: np.ndarray, rate: float) -> None:
     square = 0.0
     for axis in range(len(centroid)):
@@ -79,7 +80,7 @@ def move(story: Any, centroid: np.ndarray, target: np.ndarray, rate: float) -> N
     story.square = square
 
 
-@kernel
+@step
 def found(story: Any, centroid: np.ndarray, vector: np.ndarray, now: int, time: int) -> None:
     """Lines 5 to 10 of Algorithm 3.1."""
     story.members, story.born, story.last, story.first_seen, story.last_seen = 1, now, now, time, time
@@ -90,7 +91,7 @@ def found(story: Any, centroid: np.ndarray, vector: np.ndarray, now: int, time: 
     move(story, centroid, vector, 0.0)
 
 
-@kernel
+@step
 def attract(
     story: Any, centroid: np.ndarray, vector: np.ndarray, weight: float, spread: float, rules: Rules
 ) -> None:
@@ -99,7 +100,7 @@ def attract(
     story.spread += (spread - story.spread) * weight / (min(evidence(story), rules.memory) + weight)
 
 
-@kernel
+@step
 def admit(story: Any, weight: float, residual: float, scale: float, now: int, time: int) -> None:
     """Equations 3.5, 3.11 and 3.13, for a story whose weight has been faded to `now`."""
     rate, lag = weight / (story.weight + weight), now - story.time_centroid
@@ -112,7 +113,7 @@ def admit(story: Any, weight: float, residual: float, scale: float, now: int, ti
     story.last, story.last_seen = now, time
 
 
-@kernel
+@step
 def absorb(
     story: Any, centroid: np.ndarray, other: Any, other_centroid: np.ndarray, now: int, rules: Rules
 ) -> None:

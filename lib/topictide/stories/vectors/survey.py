@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from topictide.jit import kernel
+from topictide.stories.compiled import step
 from topictide.stories.vectors.story import Rules, squared_distance
 
 SCALES = np.dtype(
@@ -25,7 +26,7 @@ SAMPLE, RECENT = 64, 256
 HORIZON = 100_000  # the sample stands for about this many documents
 REFRESH = 32
 BINS = 1400  # of squared distance, two to a doubling, with 1 in the middle
-CELLS, CELL_SHARE = 200.0, 0.15
+CELLS, CELL_SHARE = 200.0, 0.1
 LEAST_SCALE = 1e-100
 
 
@@ -73,7 +74,7 @@ def _dimension(sample: np.ndarray, far: float) -> float:
     return total * total / squares if squares > 0.0 else 1.0
 
 
-@kernel
+@step
 def _cell_scale(far: float, dimension: float) -> float:
     """A part of a cell, were the data's extent cut into CELLS. It is there from the second vector on."""
     return CELL_SHARE * far / 2.0 * CELLS ** (-2.0 / dimension)
@@ -86,9 +87,9 @@ def _knee_scale(pairs: np.ndarray) -> float:
     Inside a cluster the pairs within a radius grow with its volume. They fall behind at the cluster's edge.
     """
     within, total = np.empty(BINS), 0.0
-    for step in range(BINS):
-        total += pairs[step]
-        within[step] = total
+    for at in range(BINS):
+        total += pairs[at]
+        within[at] = total
     start = 0
     while start < BINS - 7 and within[start] <= 0.003 * total:
         start += 1
@@ -96,17 +97,17 @@ def _knee_scale(pairs: np.ndarray) -> float:
         return 0.0
     dimension = round(math.log2(within[start + 4] / within[start]))
     growth, peak = 2.0 ** (dimension / 4.0), 0.0  # of volume, from bin to bin
-    for step in range(start, BINS - 6 if 1 <= dimension <= 3 else start):
-        peak = max(peak * growth, within[step] - math.sqrt(within[step]))  # less its chance error
-        if within[step] < 0.8 * peak:
+    for at in range(start, BINS - 6 if 1 <= dimension <= 3 else start):
+        peak = max(peak * growth, within[at] - math.sqrt(within[at]))  # less its chance error
+        if within[at] < 0.8 * peak:
             # Around a Gaussian, the density of pairs is down to a third six bins on. Where it falls
             # less, clusters overlap and the knee comes late.
-            clear = min(1.0, 0.35 * growth**6 * within[step] / within[step + 6])
-            return 0.75 * clear**6 * 2.0 ** ((step + 0.5 - BINS // 2) / 2.0)
+            clear = min(1.0, 0.35 * growth**6 * within[at] / within[at + 6])
+            return 0.75 * clear**6 * 2.0 ** ((at + 0.5 - BINS // 2) / 2.0)
     return 0.0
 
 
-@kernel
+@step
 def _record(survey: Survey, vector: np.ndarray, cosine: bool) -> None:
     offered = survey.scales[0].offered
     survey.scales[0].offered += 1
@@ -137,7 +138,7 @@ def observe(survey: Survey, vector: np.ndarray, rules: Rules) -> Any:
             initial = max(initial, _quantile(survey.nearest[: min(seen, RECENT)], 0.25))
         if seen >= RECENT:
             initial = max(initial, _knee_scale(survey.pairs))
-            for step in range(BINS):
-                survey.pairs[step] *= 0.97 if survey.pairs[step] > 1e-3 else 0.0
+            for at in range(BINS):
+                survey.pairs[at] *= 0.97 if survey.pairs[at] > 1e-3 else 0.0
         scales.initial = rules.initial_scale if rules.initial_scale else initial
     return scales

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from topictide.jit import kernel
+from topictide.stories.compiled import step
 from topictide.stories.vectors.story import Rules, density, evidence
 from topictide.stories.vectors.survey import LEAST_SCALE
 
@@ -16,7 +16,7 @@ STARVED = 8.0  # mean gaps without a member
 OWN_PEAK = 0.8  # the log of the factor by which a story must stand above a heavier one's slope
 
 
-@kernel
+@step
 def scale_of(story: Any, scales: Any, rules: Rules) -> float:
     """σ²."""
     if rules.cosine:
@@ -27,19 +27,19 @@ def scale_of(story: Any, scales: Any, rules: Rules) -> float:
     return max(blended, LEAST_SHARE * scales.initial, LEAST_SCALE)
 
 
-@kernel
+@step
 def _zone(scales: Any, rules: Rules) -> float:
     """The Chebyshev bound on d² / σ², which for a member has mean 1 and variance 2 / d."""
     return 1.0 + rules.outlier_bound * math.sqrt(2.0 / scales.dimension)
 
 
-@kernel
+@step
 def residual(story: Any, distance: float) -> float:
     """A squared distance, less the part that is the centroid's own error."""
     return distance * story.members / (story.members + 1.0)
 
 
-@kernel
+@step
 def _similarity(square: float, other_square: float, distance: float, background: float) -> float:
     """The cosine of two vectors, once the direction that the whole feed shares is taken from both."""
     dot = (square + other_square - distance) / 2.0 - background
@@ -47,7 +47,7 @@ def _similarity(square: float, other_square: float, distance: float, background:
     return dot / math.sqrt(max(square - background, least) * max(other_square - background, least))
 
 
-@kernel
+@step
 def reach(story: Any, distance: float, scales: Any, rules: Rules) -> float:
     """How far out in a story's zone a vector lies: up to 1 it is no outlier, and up to NEAR it is near."""
     if rules.cosine:
@@ -58,7 +58,7 @@ def reach(story: Any, distance: float, scales: Any, rules: Rules) -> float:
     return min(outward, NEAR) if needed <= story.widest else outward  # a story shrinks as soon as it splits
 
 
-@kernel
+@step
 def robust_weight(story: Any, distance: float, scales: Any, rules: Rules) -> float:
     """w of equation 3.3; under the cosine rules, the similarity."""
     if rules.cosine:
@@ -66,7 +66,7 @@ def robust_weight(story: Any, distance: float, scales: Any, rules: Rules) -> flo
     return max(math.exp(-residual(story, distance) / (KAPPA * scale_of(story, scales, rules))), 1e-12)
 
 
-@kernel
+@step
 def contribution(story: Any, distance: float, scales: Any, rules: Rules) -> tuple[float, float]:
     """A vector's weight, scaled to average 1 over members, and its estimate of σ².
 
@@ -79,7 +79,7 @@ def contribution(story: Any, distance: float, scales: Any, rules: Rules) -> tupl
     return weight, residual(story, distance) * shrinkage
 
 
-@kernel
+@step
 def claim(story: Any, distance: float, now: int, scales: Any, rules: Rules) -> float:
     """What decides between stories: the log of a story's density at this distance, or the similarity."""
     if rules.cosine:
@@ -90,7 +90,7 @@ def claim(story: Any, distance: float, now: int, scales: Any, rules: Rules) -> f
     )
 
 
-@kernel
+@step
 def compatible(story: Any, other: Any, distance: float, now: int, scales: Any, rules: Rules) -> bool:
     """Equation 3.21, with room for the error of young centroids. `story` has just gained a member."""
     if rules.cosine:
