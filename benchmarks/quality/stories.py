@@ -34,7 +34,7 @@ def tuned_textclust(documents: pa.Table) -> np.ndarray:
     texts = documents["text"].to_pylist()
     settings = TEXTCLUST_LONG if np.mean([len(text) for text in texts]) > 1000 else TEXTCLUST_SHORT
     runs = [cached(textclust)(texts, **options) for options in settings]
-    return max(runs, key=lambda run: story_scores(run, documents["labels"]).b3_f1)
+    return max(runs, key=lambda run: sum(story_scores(run, documents["labels"])[:3]))
 
 
 def on_embeddings(documents: pa.Table) -> Column:
