@@ -75,7 +75,7 @@ def test_from_a_search_to_a_topic_and_along_its_trend(open_report, example_repor
     expect(section(page, "Topics").locator(".name")).to_contain_text(["Canada", "Europe", "soybeans", "deal"])
     page.get_by_label("from").select_option(label="2018")
     expect(section(page, "Topics").locator(".name")).to_have_count(3)
-    expect(section(page, "Tied to").locator(".chip").first).to_have_text("China2")
+    expect(section(page, "Tied to").locator(".chip").first).to_have_text("China10")
     section(page, "Topics").get_by_text("tariffs China soybeans").click()
     expect(page.locator(".document")).to_have_count(6)
     expect(page.locator(".document a").first).to_have_attribute("href", "https://example.org/2018/d0")

@@ -78,7 +78,7 @@ def test_coverage_counts_a_document_once_and_keeps_quiet_windows(tmp_path):
     assert list(coverage["topic_id"].fillna("")) == ["a", "", "d"]
 
 
-def test_related_keywords_rank_by_topics_then_documents(example):
+def test_related_keywords_rank_by_the_documents_of_shared_topics(example):
     related = example.related("tariff", until=2019)
     assert related[["keyword", "topics", "documents"]].values.tolist() == [
         ["steel", 2, 7],

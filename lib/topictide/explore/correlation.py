@@ -88,7 +88,10 @@ def expansion(window: pd.DataFrame, topic_id: str) -> pd.DataFrame:
 
 
 def related(found: pd.DataFrame, phrases: Sequence[Phrase]) -> pd.DataFrame:
-    """κ summed over windows: the other keywords of the topics that a search found."""
+    """The other keywords of the topics that a search found. `topics` is κ summed over the windows.
+
+    They are ranked by those topics' documents, or the stray words of two tiny topics would come first.
+    """
     asked = {term for phrase in phrases for forms in phrase for term in forms}
     pairs = found.sort_values("size", ascending=False, kind="stable")[["terms", "size", "label"]].explode(
         "terms"
@@ -97,7 +100,7 @@ def related(found: pd.DataFrame, phrases: Sequence[Phrase]) -> pd.DataFrame:
         pairs[~pairs["terms"].isin(asked)]
         .groupby("terms", as_index=False)
         .agg(topics=("size", "size"), documents=("size", "sum"), largest_topic=("label", "first"))
-        .sort_values(["topics", "documents", "terms"], ascending=[False, False, True])
+        .sort_values(["documents", "topics", "terms"], ascending=[False, False, True])
     )
     ties.insert(0, "keyword", ties.pop("terms").map(spellings(found)))
     return ties

@@ -72,7 +72,7 @@ class Results:
     def related(
         self, *keywords: str, since: Time = None, until: Time = None, limit: int | None = 30
     ) -> pd.DataFrame:
-        """The keywords that share the most topics with these."""
+        """The keywords that share topics with these, ranked by the documents in those topics."""
         from topictide.explore.correlation import related
 
         found = self.topics(*keywords, since=since, until=until)

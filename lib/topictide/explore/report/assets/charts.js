@@ -5,7 +5,7 @@ const across = (share) => `${100 * share}%`;
 
 // Each bar is {slot, value, base?, kind?, tip?, href?, opacity?}, in one of `slots` equal columns.
 function barChart(bars, slots, height, top = greatest(bars.map((bar) => (bar.base ?? 0) + bar.value))) {
-  const width = Math.max((slots > 150 ? 1 : slots > 3 ? 0.84 : 0.5) / slots, 0.002);
+  const width = Math.min(Math.max((slots > 150 ? 1 : 0.84) / slots, 0.002), 0.1);
   const marks = bars
     .filter((bar) => bar.value > 0)
     .map(({ slot, value, base = 0, kind = "", tip, href, opacity }) => {

@@ -21,7 +21,8 @@ function keywordGraph(topic, mates) {
   return { nodes, edges };
 }
 
-// Springs on edges, repulsion between all, and boxes that may not overlap. No randomness: a page always looks the same.
+// Springs on edges, repulsion between all, and boxes that may not overlap.
+// Nothing is random, so a page always looks the same.
 function arrange(nodes, pairs) {
   nodes.forEach((node, place) => {
     const radius = node.own ? 50 : 140;

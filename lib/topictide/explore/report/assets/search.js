@@ -58,14 +58,16 @@ function searchPage(feed, query, asked) {
       html("b", {}, feed.windows[window].name),
       paged(mates, 3, (topic) => topicRow(topic, topic.keywords.join(", "))),
     );
-  const tied = correlations(topics, found.asked).slice(0, 30);
+  const tied = correlations(topics, found.asked)
+    .sort((a, b) => b.documents - a.documents)
+    .slice(0, 30);
   return [
     top,
     topics.length > 0 &&
       windows.length > 1 &&
       section(
         "Coverage",
-        "Documents in these topics, per window",
+        "The sizes of these topics, added up per window",
         scaled(windowBars(feed, topics, from), windows.length, 130),
         axis(windows.map((window) => window.tick)),
       ),
@@ -82,10 +84,10 @@ function searchPage(feed, query, asked) {
         tied.length > 0 &&
           section(
             "Tied to",
-            "Keywords by topics in common",
+            "Keywords, by documents in shared topics",
             div(
               "chips",
-              tied.map((tie) => keywordChip(tie.keyword, "", tie.topics)),
+              tied.map((tie) => keywordChip(tie.keyword, "", number(tie.documents))),
             ),
           ),
         stories.length > 0 &&
