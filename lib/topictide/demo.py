@@ -9,6 +9,7 @@ import pyarrow.parquet as pq
 from topictide.cache import cache_folder
 from topictide.errors import TopictideError
 
+TITLE = "The State of the Union since 1790"
 WINDOW = "10years"
 _FEWEST_WORDS = 15  # shorter paragraphs are greetings, headings and signatures
 

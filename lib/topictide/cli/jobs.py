@@ -69,10 +69,10 @@ def forget(out: str, ids: TextIO | None, before: str | None, **flags: Any) -> No
 @options.any_setting
 def demo(out: str, **flags: Any) -> None:
     """Run on the State of the Union addresses since 1790."""
-    from topictide.demo import WINDOW, addresses
+    from topictide.demo import TITLE, WINDOW, addresses
 
     _run(out, lambda: topictide.backfill(addresses(), out, **{"window": WINDOW, **options.settings(**flags)}))
-    click.echo(f"Open the report: {topictide.open(out).report()}")
+    click.echo(f"Open the report: {topictide.open(out).report(title=TITLE)}")
 
 
 def _run(out: str, job: Callable[[], object]) -> None:

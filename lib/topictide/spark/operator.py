@@ -135,8 +135,9 @@ class Operator:
 
     def _forget(self, model: "FeedModel", done: int) -> None:
         if done < self.last_request:
-            requests = self.forgotten.read(["arrival", "before"], pc.field("request") > done)
-            model.forget(np.array(requests["arrival"].drop_null()), pc.max(requests["before"]).as_py())
+            requests = self.forgotten.read(["arrival", "before", "story_id"], pc.field("request") > done)
+            arrivals, stories = (requests[name].drop_null() for name in ("arrival", "story_id"))
+            model.forget(np.array(arrivals), pc.max(requests["before"]).as_py(), stories.to_pylist())
 
 
 def _statuses(results: list[tuple[str, pa.Table]]) -> Counter[str]:
