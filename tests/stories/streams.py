@@ -62,9 +62,9 @@ class Feed:
         self.state, self.count = model.to_bytes(), self.count + len(documents)
         return self
 
-    def forget(self, arrivals=None, before=None):
+    def forget(self, arrivals=None, before=None, story_ids=()):
         model = FeedModel.from_bytes(self.state, self.name, self.config)
-        model.forget(arrivals, before)
+        model.forget(arrivals, before, story_ids)
         self.state = model.to_bytes()
 
     def rows(self, name):

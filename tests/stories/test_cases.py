@@ -69,6 +69,16 @@ def test_a_daily_column_is_flagged_and_the_news_is_not(rng):
     assert list(feed.latest().query("recurring").index) == [feed.story_of(slice(0, None, 3))]
 
 
+def test_months_of_even_pace_are_recurring_and_waves_are_not(rng):
+    subjects, times = [], []
+    for day in range(140):
+        today = ["railway"] * 2 + ["volcano"] * (12 if day % 35 < 5 else day % 2)
+        subjects, times = subjects + today, times + [day * DAY] * len(today)
+    feed, subjects = Feed().add([post(rng, subject) for subject in subjects], times), np.array(subjects)
+    assert feed.latest().recurring[feed.story_of(subjects == "railway")]
+    assert not feed.latest().recurring[feed.story_of(subjects == "volcano")]
+
+
 @pytest.mark.parametrize(
     ("first", "second"),
     [

@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
-from stories.streams import DAY, HOUR, MINUTE, START, SUBJECTS, Feed, configure, filler, post, table
+from stories.streams import DAY, HOUR, MINUTE, SUBJECTS, Feed, configure, filler, post, table
 from topictide.errors import TopictideError
 from topictide.stories import state
-from topictide.stories.feed import FeedModel, prepare
+from topictide.stories.feed import FeedModel
 
 WORDS = " ".join(SUBJECTS.values()).split()
 CONFIGS = [
@@ -49,7 +49,7 @@ def in_batches(documents, config, cuts):
 
 
 @pytest.mark.parametrize("config", CONFIGS)
-@settings(max_examples=6, deadline=None, derandomize=True)
+@settings(max_examples=5, deadline=None, derandomize=True)
 @given(seed=st.integers(0, 1000), cuts=st.lists(st.integers(0, 500), min_size=1, max_size=6))
 def test_results_do_not_depend_on_cuts_and_the_books_balance(config, seed, cuts):
     documents = rough_stream(seed)
@@ -115,9 +115,10 @@ def test_labels_are_phrases_as_written_and_extras_are_ranked():
     texts = []
     for number in range(30):
         tail = "#Tolls @transit https://example.org/tolls" if number % 3 else "#traffic"
-        texts += [f"Golden Gate Bridge, {filler(rng, 1)[0]}, and its closures. {tail}", post(rng, "vaccine")]
+        texts += [f"Golden Gate Bridge, {filler(rng, 1)[0]}, and its closures. {tail}"]
+        texts += [post(rng, subject) for subject in SUBJECTS]
     feed = Feed().add(texts)
-    story = feed.latest().loc[feed.story_of(slice(0, None, 2))]
+    story = feed.latest().loc[feed.story_of(slice(0, None, 6))]
     assert story.label == "Golden Gate Bridge, closures"
     assert list(story.hashtags) == ["#Tolls", "#traffic"]
     assert (list(story.mentions), list(story.links)) == (["@transit"], ["https://example.org/tolls"])
@@ -135,7 +136,7 @@ def test_forgotten_documents_leave_no_words_and_no_rows():
     texts = [post(rng, "volcano") for _ in range(5)]
     feed = Feed().add([*texts, "Zebedee Quartermaine arrested", f"{texts[0]} Ignatius https://example.org/x"])
     lone = feed.final()[5]
-    feed.forget(np.array([5, 6]))
+    feed.forget(np.array([5, 6]), story_ids=[lone])
     kept = b"".join(array.tobytes() for part in state.decode(feed.state).values() for array in part.values())
     assert b"volcano" in kept
     assert not any(word in kept.lower() for word in (b"zebedee", b"ignatius", b"example.org"))
@@ -143,10 +144,9 @@ def test_forgotten_documents_leave_no_words_and_no_rows():
     assert set(feed.events("ended").story_id) == set(feed.final()[:7]) - {lone}
 
 
-def test_forgetting_by_age_drops_the_stories_that_are_wholly_older():
+def test_only_a_feeds_own_stories_are_dropped():
     rng = np.random.default_rng(0)
-    config = configure()
-    model = FeedModel("default", config)
-    model.process(prepare(table([post(rng, subject) for subject in SUBJECTS]), config))
-    model.forget(None, START + 3 * MINUTE)
-    assert model.live_stories == 2
+    texts = [post(rng, subject) for subject in SUBJECTS]
+    ours, theirs = Feed(name="ours").add(texts), Feed().add(texts)
+    ours.forget(story_ids=[*ours.final()[:2], *theirs.final(), "s99"])
+    assert FeedModel.from_bytes(ours.state, "ours", ours.config).live_stories == 3

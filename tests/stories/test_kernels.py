@@ -124,7 +124,7 @@ class Oracle:
         return SETTINGS.merge_similarity * (1 + 0.5 * sprawl(members)) / (1 + 0.013 * terms)
 
     def adopting_bar(self, infant, other):
-        leniency = 1.6 * math.sqrt(6 * infant.members / infant.terms) / infant.members**0.3
+        leniency = 1.6 * math.sqrt(min(6 * infant.members / infant.terms, 1)) / infant.members**0.3
         return other.bar(self.now) / leniency if other.members >= 8 else math.inf
 
     def partner(self, story, bar):

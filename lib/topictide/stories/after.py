@@ -5,12 +5,12 @@ import math
 import numpy as np
 
 from topictide.stories.centroids import Overlaps, add_term, probe, rescale, truncate
-from topictide.stories.compiled import loop, small_step, step
+from topictide.stories.compiled import flag, integer, loop, small_step, step
 from topictide.stories.contracts import ENDED, KIND, MERGED, NONE, OTHER, POSITION, STORY, Clustering
 from topictide.stories.lifetime import advance
 from topictide.stories.matching import Model, choose, find_partner, is_over
 from topictide.stories.weighting import Vectors
-from topictide.stories.zones import Rules, joining_bar
+from topictide.stories.zones import Rules, joining_bar, reach
 
 INITIAL_SCALE, LEAST_SCALE = 0.75, 0.05  # σ₀², and a floor so that copies do not collapse it
 SCALE_MEMORY, GAP_MEMORY = 32, 10  # members
@@ -20,7 +20,7 @@ INFANT = 3  # members at most
 
 @step
 def _release(model: Model, slot: int) -> None:
-    truncate(model.centroids, slot, np.int64(0))
+    truncate(model.centroids, slot, integer(0))
     model.stories[slot]["members"] = 0
     model.vacancies[model.progress[0]["vacant"]] = slot
     model.progress[0]["vacant"] += 1
@@ -89,6 +89,7 @@ def _settle(model: Model, slot: int, rules: Rules) -> None:
     if story["boost"] > 1000:
         rescale(model.centroids, slot, 1 / story["boost"])
         story["boost"] = 1
+    story["reach"] = reach(story, model.clock[0]["unit"], rules)
     story["bar"] = joining_bar(story, rules)
 
 
@@ -120,7 +121,7 @@ def _review(
 ) -> None:
     """Merge while there is a compatible story. The larger keeps its slot, and so its id."""
     while True:
-        other = find_partner(model, slot, overlaps, rules, np.bool_(False))
+        other = find_partner(model, slot, overlaps, rules, flag(False))
         if other == NONE:
             break
         if model.stories[other]["members"] >= model.stories[slot]["members"]:
@@ -138,7 +139,7 @@ def _hear_again(
     """At the end of its grace period, a story that has not grown may join one that has, meanwhile."""
     story = model.stories[slot]
     if 0 < story["members"] <= INFANT and story["born"] == model.progress[0]["documents"] - len(model.recent):
-        home = find_partner(model, slot, overlaps, rules, np.bool_(True))
+        home = find_partner(model, slot, overlaps, rules, flag(True))
         if home != NONE:
             _merge(model, slot, home, rules)
             _retire(model, slot, home, position, events)
@@ -149,7 +150,7 @@ def _end_lapsed(model: Model, rules: Rules, position: int, events: np.ndarray) -
     model.progress[0]["swept"] = model.clock[0]["now"]
     for slot in range(model.progress[0]["slots"]):
         if model.stories[slot]["members"] and is_over(model, slot, rules):
-            _retire(model, slot, np.int64(NONE), position, events)
+            _retire(model, slot, integer(NONE), position, events)
 
 
 @small_step
@@ -174,7 +175,7 @@ def _make_room(model: Model, position: int, events: np.ndarray) -> None:
                 kept += 1
         count = kept if 0 < kept < count else most  # else they are all equal
     for slot in faint[:count]:
-        _retire(model, slot, np.int64(NONE), position, events)
+        _retire(model, slot, integer(NONE), position, events)
 
 
 @loop
@@ -183,7 +184,7 @@ def cluster(
 ) -> None:
     progress, clock, sweep_every = model.progress[0], model.clock[0], min(rules.patience, 1) / 2
     for position in range(len(times)):
-        start, end, met = vectors.offsets[position], vectors.offsets[position + 1], np.int64(0)
+        start, end, met = vectors.offsets[position], vectors.offsets[position + 1], integer(0)
         progress["documents"] += 1
         advance(clock, times[position])
         for at in range(start, end):

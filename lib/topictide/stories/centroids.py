@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topictide.stories.compiled import loop, small_step, step
+from topictide.stories.compiled import integer, loop, small_step, step
 from topictide.stories.contracts import Arrays
 from topictide.stories.state import places_in_use
 
@@ -158,7 +158,7 @@ def rescale(centroids: Centroids, slot: int, factor: float) -> None:
         centroids.postings[_locate(centroids, slot, centroids.terms[slot, place])]["value"] = damped(
             sums[place]
         )
-    truncate(centroids, slot, np.int64(centroids.size[slot]))
+    truncate(centroids, slot, integer(centroids.size[slot]))
 
 
 @step
@@ -169,7 +169,7 @@ def add_term(centroids: Centroids, slot: int, term: int, amount: float) -> None:
     for place in range(centroids.size[slot]):  # no early exit, so that it is vectorised
         found |= np.int32(place + 1) if terms[place] == term else np.int32(0)
     if found:
-        place = found - 1
+        place = integer(found - 1)
         centroids.square[slot] -= np.float64(damped(sums[place])) ** 2
         sums[place] += amount
         centroids.postings[_locate(centroids, slot, term)]["value"] = damped(sums[place])
@@ -177,7 +177,7 @@ def add_term(centroids: Centroids, slot: int, term: int, amount: float) -> None:
         if centroids.size[slot] == len(terms):
             sort_terms(centroids, slot)
             truncate(centroids, slot, len(terms) * 5 // 8)
-        place = np.int64(centroids.size[slot])
+        place = integer(centroids.size[slot])
         terms[place], sums[place] = term, amount
         centroids.size[slot] += 1
         _enlist(centroids, slot, place)

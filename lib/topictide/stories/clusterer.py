@@ -27,10 +27,8 @@ class TextClusterer:
             np.zeros(1, CLOCK),
             no_centroids(slots, STORY_TERMS),
         )
-        self._rules = Rules(
-            *(float(getattr(settings, name)) for name in Rules._fields[:-1]),
-            settings.forgetting == "adaptive",
-        )
+        numbers = (float(getattr(settings, name)) for name in Rules._fields[:-1])
+        self._rules = Rules._make([*numbers, settings.forgetting == "adaptive"])
 
     def cluster(self, vectors: Vectors, clock: np.ndarray) -> Clustering:
         """Put documents, none of them empty, in stories."""

@@ -1,5 +1,10 @@
 """Compiling the steps of a hot loop."""
 
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
 from topictide.jit import kernel
 
 # Neither may allocate. In return arrays are passed on without counting references, which would take longer
@@ -7,3 +12,7 @@ from topictide.jit import kernel
 loop = kernel(_nrt=False, no_cfunc_wrapper=True)
 step = kernel(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True)
 small_step = kernel(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True, forceinline=True)
+
+# numba compiles a step once more for each literal that it is given. These hide that a value is one.
+integer: Callable[[Any], Any] = np.int64
+flag: Callable[[bool], Any] = np.bool_

@@ -1,5 +1,6 @@
 """One feed's model (thesis figure 4.1): query, AFTER-Streams, TRACER, then labels and subtopics."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -7,10 +8,11 @@ import pyarrow as pa
 
 from topictide.config import Config
 from topictide.stories import state, tables
+from topictide.stories.books import SIZE, Members
 from topictide.stories.clusterer import TextClusterer
 from topictide.stories.contracts import KIND, MILESTONE, POSITION, Run, Stateful
 from topictide.stories.labels import EXTRAS, Extra, Script, Words
-from topictide.stories.ledger import SIZE, Ledger, Members
+from topictide.stories.ledger import Ledger
 from topictide.stories.lifetime import DAY
 from topictide.stories.query.model import Query
 from topictide.stories.recurring import openings
@@ -116,10 +118,14 @@ class FeedModel:
         )
         return rows
 
-    def forget(self, arrivals: np.ndarray | None, before: int | None) -> None:
-        """Drop these documents, and those dated before a time, from every buffer."""
+    def forget(self, arrivals: np.ndarray | None, before: int | None, story_ids: Sequence[str] = ()) -> None:
+        """Drop these documents, and those dated before a time, from every buffer.
+
+        `story_ids` have no document left, and go with no further row. Those of other feeds are passed over.
+        """
         arrivals = np.asarray([] if arrivals is None else arrivals, np.int64)
-        slots, numbers = self._ledger.forget(arrivals, before)
+        numbers = tables.story_numbers(self._feed, story_ids)
+        slots = self._ledger.drop(numbers)
         self._clusterer.drop(slots)
         for vocabulary in (self._words, *self._extras.values()):
             vocabulary.forget(arrivals, slots)

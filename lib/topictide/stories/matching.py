@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from topictide.stories.centroids import Centroids, Overlaps, damped, probe, sort_terms
-from topictide.stories.compiled import small_step, step
+from topictide.stories.compiled import integer, small_step, step
 from topictide.stories.contracts import NONE
 from topictide.stories.lifetime import has_lapsed
 from topictide.stories.zones import (
@@ -74,7 +74,7 @@ def _note_background(story: np.void, cosine: float, count: float) -> None:
 def choose(model: Model, overlaps: Overlaps, met: int, rules: Rules) -> tuple[int, float, int]:
     """The story that takes the document just probed, their cosine, and the runner-up. Slots may be NONE."""
     now, best_cosine = model.progress[0]["documents"], 1.0
-    best = second = (0.0, np.int64(NONE))
+    best = second = (0.0, integer(NONE))
     least = NEARLY * LEAST_REMOTENESS * rules.min_similarity
     for match in overlaps.matches[: _shortlist(model.centroids, overlaps, met, least)]:
         slot, cosine = match["slot"], match["cosine"]
@@ -95,12 +95,12 @@ def choose(model: Model, overlaps: Overlaps, met: int, rules: Rules) -> tuple[in
 @step
 def find_partner(model: Model, slot: int, overlaps: Overlaps, rules: Rules, adopting: bool) -> int:
     """The story that best passes the merge test with this one or, if `adopting`, would take it. Or NONE."""
-    centroids, story, met = model.centroids, model.stories[slot], np.int64(0)
+    centroids, story, met = model.centroids, model.stories[slot], integer(0)
     sort_terms(centroids, slot)
     for place in range(min(centroids.size[slot], LEADING_TERMS)):
         value = damped(centroids.sums[slot, place]) / np.sqrt(centroids.square[slot])
         met = probe(centroids, centroids.terms[slot, place], value, overlaps, met)
-    best, allowance = (1.0, np.int64(NONE)), leniency(story) if adopting else 1.0
+    best, allowance = (1.0, integer(NONE)), leniency(story) if adopting else 1.0
     least = LEAST_REMOTENESS * rules.min_similarity / allowance if adopting else rules.merge_similarity / 3
     for match in overlaps.matches[: _shortlist(centroids, overlaps, met, least)]:
         candidate, found = match["slot"], match["evidence"]

@@ -1,8 +1,8 @@
-"""Telling a recurring column from news: day after day, its documents open with the same word."""
+"""Telling a recurring column from news: it has a fixed title, or comes as evenly as a timetable."""
 
 import numpy as np
 
-from topictide.stories.compiled import small_step
+from topictide.stories.compiled import integer, small_step
 from topictide.stories.lifetime import DAY
 from topictide.text.tokens import Tokens
 
@@ -11,14 +11,14 @@ HABIT = np.dtype(
     [
         ("opening", np.int64, PLACES),
         ("lead", np.int64, PLACES),
-        ("members", np.int64),
-        ("days", np.int64),
-        ("day", np.int64),
+        *((name, np.int64) for name in ("members", "days", "first_day", "day", "this_week", "last_week")),
+        ("jolts", np.float64),  # the sum of the squared changes in members from week to week
     ]
 )
 FEWEST_DAYS = 7
 ISSUES_A_DAY = 3  # more is a running story, unless it goes on for months
-MONTHS = 90  # days
+MONTHS = 140  # days
+EVEN = 0.15  # news comes in waves: its week-to-week variance beyond chance, over the squared mean, is higher
 
 
 def openings(tokens: Tokens) -> np.ndarray:
@@ -39,25 +39,36 @@ def vote(leader: int, lead: int, choice: int, votes: int) -> tuple[int, int]:
 
 
 @small_step
-def start_habit(habit: np.void) -> None:
-    habit["members"] = habit["days"] = 0
+def start_habit(habit: np.void, time: int) -> None:
+    habit["members"] = habit["days"] = habit["this_week"] = habit["last_week"] = habit["jolts"] = 0
+    habit["first_day"] = habit["day"] = time // DAY
     for place in range(PLACES):
         habit["lead"][place] = 0
 
 
 @small_step
-def note_opening(habit: np.void, opening: np.ndarray, time: int) -> None:
+def note_member(habit: np.void, opening: np.ndarray, time: int) -> None:
     habit["days"] += habit["members"] == 0 or time // DAY != habit["day"]
+    for _ in range(min(time // DAY // 7 - habit["day"] // 7, 2)):  # further empty weeks change nothing
+        habit["last_week"], habit["this_week"] = habit["this_week"], 0
+        habit["jolts"] += float(habit["last_week"]) ** 2
+    habit["jolts"] += 2 * (habit["this_week"] - habit["last_week"]) + 1
+    habit["this_week"] += 1
     habit["day"] = time // DAY
     habit["members"] += 1
     for place in range(PLACES):
         if opening[place]:
             leader, lead = habit["opening"][place], habit["lead"][place]
-            habit["opening"][place], habit["lead"][place] = vote(leader, lead, opening[place], np.int64(1))
+            habit["opening"][place], habit["lead"][place] = vote(leader, lead, opening[place], integer(1))
 
 
 @small_step
 def is_recurring(habit: np.void) -> bool:
     days, members = habit["days"], habit["members"]
     regular = days >= MONTHS or (days >= FEWEST_DAYS and members <= ISSUES_A_DAY * days)
-    return regular and 4 * max(habit["lead"][0], habit["lead"][1]) > members
+    if regular and 4 * max(habit["lead"][0], habit["lead"][1]) > members:
+        return True
+    weeks = habit["day"] // 7 - habit["first_day"] // 7 + 1
+    mean = members / weeks
+    excess = habit["jolts"] / (2 * weeks) - mean
+    return 7 * weeks >= MONTHS and mean >= 3 and excess < EVEN * mean * mean

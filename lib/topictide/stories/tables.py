@@ -1,6 +1,7 @@
 """A batch's results as rows of the stories' tables."""
 
 from base64 import b32encode
+from collections.abc import Sequence
 from hashlib import blake2b
 
 import numpy as np
@@ -9,8 +10,8 @@ import pyarrow.compute as pc
 
 from topictide.columns import DEFAULT_FEED
 from topictide.stories import schemas
+from topictide.stories.books import SIZE, STATES
 from topictide.stories.contracts import KIND, KINDS, NONE, OTHER, POSITION, STORY
-from topictide.stories.ledger import SIZE, STATES
 from topictide.stories.tracer import PROFILES
 
 STATUSES = ("assigned", "empty", "muted", "filtered", "late")
@@ -28,12 +29,21 @@ def no_rows() -> dict[str, pa.Table]:
     return {name: pa.Table.from_batches([], schema) for name, schema in SCHEMAS.items()}
 
 
-def story_ids(feed: str, numbers: np.ndarray) -> pa.Array:
-    """`s17` in the default feed, and `s17-` with 40 bits of the feed's name in any other."""
+def _suffix(feed: str) -> str:
+    """An id is `s17` in the default feed, and in any other ends in 40 bits of the feed's name."""
     digest = b32encode(blake2b(feed.encode(), digest_size=5).digest()).decode().lower()
-    suffix = "" if feed == DEFAULT_FEED else f"-{digest}"
+    return "" if feed == DEFAULT_FEED else f"-{digest}"
+
+
+def story_ids(feed: str, numbers: np.ndarray) -> pa.Array:
     digits = pa.array(numbers, mask=numbers == NONE).cast(pa.string())
-    return pc.binary_join_element_wise("s", digits, suffix, "")
+    return pc.binary_join_element_wise("s", digits, _suffix(feed), "")
+
+
+def story_numbers(feed: str, ids: Sequence[str]) -> np.ndarray:
+    """The numbers in those of the ids that are of this feed."""
+    found = pc.extract_regex(pa.array(ids, pa.string()), rf"^s(?P<number>\d{{1,18}}){_suffix(feed)}$")
+    return np.array(found.drop_null().field("number").cast(pa.int64()))
 
 
 def assemble(name: str, feed: str, columns: dict[str, pa.Array | np.ndarray]) -> pa.Table:

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from topictide.stories.books import IS_LIVE, IS_MERGED
 from topictide.stories.compiled import loop, small_step, step
 from topictide.stories.contracts import NONE
-from topictide.stories.ledger import IS_LIVE, IS_MERGED
 from topictide.stories.recurring import vote
 
 # `word` and `follower` are running majority votes (Boyer-Moore): the usual spelling, and the usual next term.
@@ -127,7 +127,7 @@ def _count(
     share = 1 / np.sqrt(max(end - start, 8))  # a long document does not drown the others
     for at in range(start, end):
         item = _item(tally, slot, mentions.terms[at], source, order)
-        follower = mentions.terms[at + 1] if at + 1 < end and mentions.adjacent[at + 1] else np.int32(NONE)
+        follower = mentions.terms[at + 1] if at + 1 < end and mentions.adjacent[at + 1] else NONE
         item["weight"] += share * mentions.weights[mentions.terms[at]]
         item["count"] += 1
         item["word"], item["word_votes"] = vote(item["word"], item["word_votes"], mentions.words[at], 1)

@@ -15,6 +15,7 @@ DOCUMENTS = BUCKETS  # the last count is of documents
 HALVE_AT = 1 << 17  # documents; rarity follows the feed, and the buckets do not fill up
 PRIOR_DOCUMENTS = 2000  # keeps the first weights from swinging
 RAREST = 0.0005  # the share of documents below which being rarer says no more
+FOR_LABELS, FOR_MATCHING = 1, 2  # how fast weight falls with a term's share: a common word may name a story
 DOMINANT = (
     4.0  # times the term a third of the way down: a remark does not hide the common post it is added to
 )
@@ -41,15 +42,15 @@ class TermCounts:
         room = min(len(tokens.terms), len(tokens) * self._most_terms)
         vectors = Vectors(np.zeros(len(tokens) + 1, np.int64), np.empty(room, np.int32), np.empty(room))
         offsets, terms = (
-            np.require(tokens.offsets, requirements="CW"),
-            np.require(tokens.terms, requirements="CW"),
+            np.require(tokens.offsets, requirements=["C", "W"]),
+            np.require(tokens.terms, requirements=["C", "W"]),
         )
         repeats = np.zeros(len(tokens.hashes), np.int32)
         _weigh(self._counts, offsets, terms, _keys(tokens), repeats, self._most_terms, vectors)
         return vectors
 
     def rarity(self, tokens: Tokens) -> np.ndarray:
-        """The present weight of each entry of the vocabulary."""
+        """The present weight, for labels, of each entry of the vocabulary."""
         rarity = np.empty(len(tokens.hashes))
         _rarities(self._counts, _keys(tokens), rarity)
         return rarity
@@ -66,18 +67,18 @@ def _keys(tokens: Tokens) -> np.ndarray:
 
 
 @small_step
-def _rarity(counts: np.ndarray, key: int) -> float:
+def _rarity(counts: np.ndarray, key: int, strictness: int) -> float:
     """Inverse document frequency, falling to nothing for a term that every document has."""
     documents = counts[DOCUMENTS]
     holders = min(max(counts[key % BUCKETS], 1), documents)
     inverse = math.log(1 + (documents + PRIOR_DOCUMENTS) / (holders + RAREST * documents))
-    return inverse * (1 - (holders - 1) / (documents + 1)) ** 2
+    return inverse * (1 - (holders - 1) / (documents + 1)) ** strictness
 
 
 @loop
 def _rarities(counts: np.ndarray, keys: np.ndarray, rarity: np.ndarray) -> None:
     for term in range(len(keys)):
-        rarity[term] = _rarity(counts, keys[term])
+        rarity[term] = _rarity(counts, keys[term], FOR_LABELS)
 
 
 @small_step
@@ -130,7 +131,7 @@ def _weigh(
             term = terms[at]
             if repeats[term]:
                 counts[keys[term] % BUCKETS] += 1
-                weight = _rarity(counts, keys[term])
+                weight = _rarity(counts, keys[term], FOR_MATCHING)
                 if repeats[term] > 1:
                     weight *= 1 + 2 * math.log(repeats[term])
                 end = _insert(vectors, start, end, start + most_terms, keys[term], weight)

@@ -22,14 +22,16 @@ STORY = np.dtype(
         ("scale", np.float64),  # σ²
         ("gap", np.float64),  # documents between members: the temporal scale
         ("boost", np.float64),  # what a new member is multiplied by, instead of fading the old ones
+        ("reach", np.float64),  # members, counted more than once if they go back a long way
         ("terms", np.float64),  # over all members
     ]
 )
 ONE_WORD_DISCOUNT = 0.45
-USUAL_TERMS, USUAL_GAP = 6.0, 100.0  # where the similarity settings apply as they stand
+SHORT_TEXT = 6.0  # terms
+USUAL_GAP = 100.0  # where min_similarity applies as it stands
 BUSIEST_GAP = 12.0  # a story that takes more of the feed than this is likely to be a catch-all
 LEAST_REMOTENESS = (2 * BUSIEST_GAP / USUAL_GAP) ** 0.25
-SPRAWL = 2000.0  # members, around which a story must be tight to grow further
+SPRAWL = 2000.0  # the reach around which a story must be tight to grow further
 PRIOR_DOCUMENTS, PRIOR_SQUARES = 100.0, 0.1  # of a new story's background
 
 
@@ -49,14 +51,21 @@ def evidence(dot: float, largest: float) -> float:
 
 
 @small_step
-def _sprawl(members: float) -> float:
-    return members * members / (members * members + SPRAWL * SPRAWL)
+def reach(story: np.void, unit: float, rules: Rules) -> float:
+    """A large story that has also run for long has had the most chance to drift into a catch-all."""
+    age = (float(story["last_seen"]) - float(story["first_seen"])) / (3 * rules.patience * unit)
+    return story["members"] * (1 + min(age * age, 2.0))
+
+
+@small_step
+def _sprawl(extent: float) -> float:
+    return extent * extent / (extent * extent + SPRAWL * SPRAWL)
 
 
 @small_step
 def joining_bar(story: np.void, rules: Rules) -> float:
     """Higher for a young story, whose centroid is uncertain, and for a huge one, whose centroid is broad."""
-    return rules.min_similarity * (1 + 0.8 / story["members"]) * (1 + 1.5 * _sprawl(float(story["members"])))
+    return rules.min_similarity * (1 + 0.8 / story["members"]) * (1 + 1.5 * _sprawl(story["reach"]))
 
 
 @small_step
@@ -90,10 +99,12 @@ def merging_bar(story: np.void, other: np.void, rules: Rules) -> float:
     """Lower for long documents, whose cosines vary less by chance."""
     members = float(story["members"] + other["members"])
     terms = (story["terms"] + other["terms"]) / members
-    return rules.merge_similarity * (1 + 0.5 * _sprawl(members)) / (1 + 0.013 * terms)
+    return rules.merge_similarity * (1 + 0.5 * _sprawl(story["reach"] + other["reach"])) / (1 + 0.013 * terms)
 
 
 @small_step
 def leniency(infant: np.void) -> float:
     """What an infant's evidence is multiplied by at its second hearing. Short texts had the least to show."""
-    return 1.6 * math.sqrt(USUAL_TERMS * infant["members"] / infant["terms"]) / infant["members"] ** 0.3
+    return (
+        1.6 * math.sqrt(min(SHORT_TEXT * infant["members"] / infant["terms"], 1.0)) / infant["members"] ** 0.3
+    )
