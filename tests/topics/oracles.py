@@ -54,7 +54,7 @@ def similar_pairs(sets, threshold):
 
 
 def hcf_clusters(sets, similarities):
-    """Section 4 with minimum linkage. The similarities must differ; of equal ones the newest pair goes first."""
+    """Section 4 with minimum linkage. The given similarities must differ; of ties the newer goes first."""
     keywords, members = list(sets), [{item} for item in range(len(sets))]
     pairs = {frozenset(pair): (similarity, 0) for pair, similarity in similarities.items()}
     merged = set()

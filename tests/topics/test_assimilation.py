@@ -4,9 +4,9 @@ import msgspec
 import numpy as np
 import pyarrow as pa
 import pytest
+
 from topics.oracles import to_rows
 from topics.planted import DEFAULTS, FEBRUARY, PUBLISHED, noise, story, summary
-
 from topictide.errors import TopictideError
 from topictide.topics.assimilation import assimilate
 from topictide.topics.summary import Summary

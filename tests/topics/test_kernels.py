@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
+
 from topics import oracles
 from topics.oracles import dense, from_dense, random_matrix, random_sets, to_rows, to_sets
-
 from topictide.topics import refinement
 from topictide.topics.clusters import find_clusters
 from topictide.topics.join import Pairs, exact_join

@@ -6,6 +6,7 @@ import re
 import numpy as np
 import pyarrow as pa
 import pytest
+
 from topics.planted import (
     DEFAULTS,
     FEBRUARY,
@@ -19,7 +20,6 @@ from topics.planted import (
     topic_named,
     topics_of,
 )
-
 from topictide.config import load_config
 from topictide.topics import schemas
 from topictide.topics.assimilation import assimilate
@@ -194,6 +194,12 @@ def test_a_burst_under_one_title_is_news():
     assert not topic_named("burst", topics_of(table))["recurring"]
 
 
+def test_a_dated_series_is_recurring_even_in_a_burst():
+    series = [f"Tide table for {day % 12 + 1}/{day % 28 + 1}/2019" for day in range(60)]
+    topics = topics_of(documents({"series": series, "copy": ["Ferries stop on 3/4/2020"] * 60}, days=1))
+    assert {topic["names"][0]: topic["recurring"] for topic in topics} == {"series": True, "copy": False}
+
+
 def test_a_column_can_be_muted():
     config = load_config(text={"mute": ["morning briefing"]})
     topics = topics_of(documents({"column": column(28), "chess": story("chess", 10)}), config=config)
@@ -221,6 +227,28 @@ def test_results_depend_on_neither_row_order_nor_parts(config):
     prepared = pickle.loads(pickle.dumps(prepare(pa.concat_tables([shuffled[:70], shuffled[70:]]), config)))
     shares = [match(prepared, config, part, 3) for part in (2, 0, 1)]
     assert finish(JANUARY, prepared, shares, config) == discover(JANUARY, table, config)
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"weighted": False},
+        {"exact": True},
+        {"compounds": True},
+        {"refinements": 0},
+        {"neighbours": 1000},
+        {"max_keywords": 3, "topic_keywords": 1},
+        {"pair_similarity": 0, "topic_similarity": 0, "membership": 0, "min_size": 1, "link_similarity": 0},
+    ],
+    ids=str,
+)
+def test_settings_combine(changes):
+    config = load_config(topics=changes)
+    previous = summary(five_stories(), config=config)
+    table = documents({**five_stories(), "noise": [*noise(20), "", None]}, FEBRUARY)
+    topics = topics_of(table, FEBRUARY, config, previous)
+    assert {name for topic in topics for name in topic["names"]} >= set(SUBJECTS)
+    assert all(topic["label"] and len(set(topic["names"]) - {"noise"}) <= 1 for topic in topics)
 
 
 def test_published_clusters_share_their_keywords_and_include_compounds():

@@ -10,7 +10,7 @@ import numpy as np
 
 from topictide.jit import kernel
 from topictide.topics.join import Pairs
-from topictide.topics.sparse import Rows
+from topictide.topics.sparse import ZERO, Rows
 
 NONE = -1
 # Columns of the edge table. Edges 2e and 2e + 1 are the two directions of one pair.
@@ -42,7 +42,7 @@ def find_clusters(keywords: Rows, copies: np.ndarray, pairs: Pairs) -> Clusters:
 @kernel
 def _agglomerate(keywords: Rows, first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Merge the pairs, which come most similar first. Returns the nodes and their keywords."""
-    node_count, edge_count = len(keywords.offsets) - 1, np.int64(0)
+    node_count, edge_count = len(keywords.offsets) - 1, ZERO
     nodes, edges = np.empty((2 * node_count + 1, 8), np.int64), np.empty((3 * len(first) + 2, 4), np.int32)
     words, sides = keywords.columns.copy(), np.zeros(keywords.width, np.uint8)
     waiting = np.empty(len(first), np.int32)

@@ -17,7 +17,9 @@ from topictide.topics.sparse import ALL, Rows, groups_of, multiply
 PROFILE = 32  # keywords kept of a group's summed vector
 DESCRIPTION = 128  # and of a finished topic's, for linking
 PROBE = 10  # a group's strongest keywords, by which its candidates are found
-CANDIDATES, PER_KEYWORD, PER_GROUP = 8, 64, 300  # see `nearest`
+CANDIDATES, PER_KEYWORD, PER_CANDIDATE = 8, 64, 40  # partners of a group, and groups read to find them
+# Above this many clusters each has many good partners. A few are enough, and the fragments merge later.
+CROWDED, CROWDED_CANDIDATES = 40_000, 3
 SHORT = 16  # keywords of the documents that the thresholds are stated for
 TWINS = 2.5  # of `topic_similarity`, for two refined topics to merge
 FEW_TOPICS = 10  # that a window may have, however small it is
@@ -51,12 +53,13 @@ def find_topics(items: Items, pairs: Pairs, clusters: Clusters, settings: TopicS
     members = multiply(parts, members, ALL)
 
     fits = members.binary()
+    twins = threshold if clusters.members.height > CROWDED else TWINS * threshold
     votes = neighbour_votes(pairs, items.keywords.height)
     for step in range(settings.refinements):
         members = members.take(_largest(members, items, settings))
         if step and settings.weighted:  # with their strays gone, some topics turn out to be one
             profiles = multiply(members, items.keywords, PROFILE)
-            members = multiply(_merged(profiles, members.totals(), TWINS * threshold, True), members, ALL)
+            members = multiply(_merged(profiles, members.totals(), twins, True), members, ALL)
         fits = refine(members, items, votes, settings, final=step == settings.refinements - 1)
         members = fits.with_weights(items.masses[fits.columns])
 
@@ -72,7 +75,8 @@ def _merged(profiles: Rows, sizes: np.ndarray, threshold: float, weighted: bool)
     """The groups that make up each merger."""
     probes = profiles.unit().first(PROBE) if weighted else profiles
     rule = Rule(weighted, threshold, PROFILE if weighted else ALL)
-    roots = merge_groups(profiles, sizes, nearest(probes, CANDIDATES, PER_KEYWORD, PER_GROUP), rule)
+    count = CROWDED_CANDIDATES if profiles.height > CROWDED else CANDIDATES
+    roots = merge_groups(profiles, sizes, nearest(probes, count, PER_KEYWORD, PER_CANDIDATE * count), rule)
     parts = groups_of(roots, len(roots))
     return parts.take(np.flatnonzero(parts.lengths))
 

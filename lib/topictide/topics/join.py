@@ -63,11 +63,13 @@ def exact_join(
     )
 
 
-@intrinsic
-def _count_bits(_: Any, value: Any) -> Any:
+def _emit_popcount(_: Any, value: Any) -> Any:
     return types.int64(types.uint64), lambda _context, builder, _signature, arguments: builder.ctpop(
         arguments[0]
     )
+
+
+_count_bits: Any = intrinsic(_emit_popcount)
 
 
 @kernel

@@ -5,7 +5,7 @@ import numpy as np
 from topictide.jit import kernel
 from topictide.topics.join import Pairs, exact_join
 from topictide.topics.settings import TopicSettings
-from topictide.topics.sparse import Rows, accumulate, drain, new_accumulator, transpose
+from topictide.topics.sparse import ZERO, Rows, accumulate, drain, new_accumulator, transpose
 
 PER_KEYWORD = 64  # items read for one keyword, the nearest in time
 PER_ITEM = 400  # items read in all, rarest keyword first
@@ -63,7 +63,7 @@ def _nearest(
     columns, weights = np.empty(room, np.int32), np.empty(room, np.float32)
     sums, cursors = new_accumulator(height), postings.offsets.copy()
     for row in range(height):
-        count, budget = np.int64(0), per_row if row % parts == part else 0
+        count, budget = ZERO, per_row if row % parts == part else 0
         for entry in range(rows.offsets[row], rows.offsets[row + 1]):
             column = rows.columns[entry]
             cursors[column] += 1
@@ -88,7 +88,7 @@ def _by_jaccard(keywords: Rows, squares: np.ndarray, candidates: Rows) -> Rows:
     for x in range(height):
         for entry in range(keywords.offsets[x], keywords.offsets[x + 1]):
             dense[keywords.columns[entry]] = keywords.weights[entry]
-        count = np.int64(0)
+        count = ZERO
         for candidate in range(candidates.offsets[x], candidates.offsets[x + 1]):
             y, dot, shared = candidates.columns[candidate], np.float32(0), 0
             for entry in range(np.uint64(keywords.offsets[y]), np.uint64(keywords.offsets[y + 1])):

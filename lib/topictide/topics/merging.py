@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from topictide.jit import kernel
-from topictide.topics.sparse import Accumulator, Rows, accumulate, drain, new_accumulator
+from topictide.topics.sparse import ONE, ZERO, Accumulator, Rows, accumulate, drain, new_accumulator
 
 NONE = -1
 HOPELESS = 0.6  # of the threshold; a candidate below it is forgotten
@@ -50,7 +50,7 @@ def merge_groups(profiles: Rows, sizes: np.ndarray, candidates: Rows, rule: Rule
     pool = _new_pool(profiles, sizes, candidates)
     store, used = _doubled(profiles), len(profiles.columns)
     sums, scores = new_accumulator(profiles.width), new_accumulator(height)
-    queue, unranked = [(0.0, height, height, height)], np.int64(0)
+    queue, unranked = [(0.0, height, height, height)], ZERO
     queue.clear()  # the entry only told numba the type
     while unranked < height or len(queue):
         if unranked < height:
@@ -66,10 +66,10 @@ def merge_groups(profiles: Rows, sizes: np.ndarray, candidates: Rows, rule: Rule
             if used + pool.ends[a] - pool.starts[a] + pool.ends[b] - pool.starts[b] > len(store.columns):
                 store = _doubled(store)
             used = _unite(pool, store, used, sums, a, b, rule)
-        best = np.float64(_rank_candidates(pool, store, sums.sums, scores, a, b, rule))
+        best = _rank_candidates(pool, store, sums.sums, scores, a, b, rule)
         if best > 0 and best >= np.float32(rule.threshold):
-            partner = np.int64(pool.candidates[a, 0])
-            heapq.heappush(queue, (-best, a, partner, pool.versions[a] + pool.versions[partner]))
+            partner = ZERO + pool.candidates[a, 0]  # as wide as the other numbers of the entry
+            heapq.heappush(queue, (-1.0 * best, a, partner, pool.versions[a] + pool.versions[partner]))
     for group in range(height):
         pool.parents[group] = _root(pool.parents, group)
     return pool.parents
@@ -78,8 +78,8 @@ def merge_groups(profiles: Rows, sizes: np.ndarray, candidates: Rows, rule: Rule
 @kernel
 def _unite(pool: _Pool, store: Rows, used: int, sums: Accumulator, a: int, b: int, rule: Rule) -> int:
     """Merge b into a, whose profile moves to the end of the store if it grows. Returns the new `used`."""
-    count = accumulate(sums, np.int64(0), store, pool.starts[a], pool.ends[a], np.float32(1))
-    count = accumulate(sums, count, store, pool.starts[b], pool.ends[b], np.float32(1))
+    count = accumulate(sums, ZERO, store, pool.starts[a], pool.ends[a], ONE)
+    count = accumulate(sums, count, store, pool.starts[b], pool.ends[b], ONE)
     if not rule.weighted:
         for column in sums.touched[:count]:
             sums.sums[column] = 1
@@ -141,20 +141,20 @@ def _rank_candidates(
     pool: _Pool, store: Rows, dense: np.ndarray, scores: Accumulator, a: int, b: int, rule: Rule
 ) -> float:
     """Give a the best of its own and b's candidates, best first. Returns the highest similarity."""
-    count, columns, weights = np.int64(0), store.columns, store.weights
+    count, columns, weights = ZERO, store.columns, store.weights
     for entry in range(pool.starts[a], pool.ends[a]):
         dense[columns[entry]] = weights[entry]
     for group in (a, b):
         for candidate in pool.candidates[group]:
             if candidate == NONE:
                 break
-            other = _root(pool.parents, np.int64(candidate))
+            other = _root(pool.parents, candidate)
             if other == a or scores.sums[other] > 0:
                 continue
             dot = np.float32(0)
             for entry in range(np.uint64(pool.starts[other]), np.uint64(pool.ends[other])):
                 dot += dense[np.uint32(columns[entry])] * weights[entry]
-            similarity = np.float32(_similarity(pool, a, other, dot, rule))
+            similarity = np.float32(_similarity(pool, a, other, float(dot), rule))
             if similarity > HOPELESS * rule.threshold:
                 scores.sums[other], scores.touched[count] = similarity, other
                 count += 1
@@ -163,6 +163,6 @@ def _rank_candidates(
     for entry in range(pool.starts[a], pool.ends[a]):
         dense[columns[entry]] = 0
     ranked = np.zeros(pool.candidates.shape[1], np.float32)
-    end = drain(scores, count, len(ranked) - 1, pool.candidates[a], ranked, np.int64(0))
+    end = drain(scores, count, len(ranked) - 1, pool.candidates[a], ranked, ZERO)
     pool.candidates[a, end] = NONE
     return ranked[0]

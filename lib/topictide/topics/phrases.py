@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from topictide.jit import kernel
-from topictide.topics.sparse import Rows
+from topictide.topics.sparse import ZERO, Rows
 
 MAX_PHRASES, MAX_WORDS, PHRASE_WORDS = 4, 6, 4  # a label takes no further phrase once it has MAX_WORDS
 WEAKEST = 0.25  # of the strongest term's weight, for a term to start a phrase
-USES = 32  # of each term that are read
+USES = 96  # of each term that are read
 APART = 0.75  # what a use counts for if a stop word or punctuation parts the two terms
 NONE = -1
 
@@ -78,7 +78,7 @@ def find_phrases(
             own = uses[entry - start, : found[entry - start]]
             if not len(own):
                 continue
-            words[entry] = _spelling(reading, own, np.int64(0), votes)
+            words[entry] = _spelling(reading, own, ZERO, votes)
             wanted = phrases < MAX_PHRASES and count - offsets[topic] < MAX_WORDS
             wanted &= (
                 terms.weights[entry] >= WEAKEST * terms.weights[start]
@@ -86,9 +86,10 @@ def find_phrases(
             )
             for other in range(start, end):
                 wanted &= families[other] != families[entry] or used_by[terms.columns[other]] != topic + 1
-            if not wanted:
+            label = _Label(used_by, topic + 1, slots, found)
+            if not wanted or _is_remnant(reading, own, label):
                 continue
-            own, left, right = _grow(reading, own, _Label(used_by, topic + 1, slots, found))
+            own, left, right = _grow(reading, own, label)
             for shift in range(left, right + 1):
                 use = _closest_use(reading, own, shift)
                 parts[0, count], parts[1, count] = _spelling(reading, own, shift, votes), own[use, 0] + shift
@@ -122,6 +123,18 @@ def _find_uses(
 
 
 @kernel
+def _is_remnant(reading: Reading, uses: np.ndarray, label: _Label) -> bool:
+    """Whether a term nearly always adjoins one already in the label, as "Arabia" does "Saudi"."""
+    beside = 0
+    for use in range(len(uses)):
+        for shift in range(-1, 2, 2):
+            term = _term_beside(reading, uses[use, 0], uses[use, 1], shift)
+            if term != NONE and label.used_by[term] == label.stamp:
+                beside += reading.adjacent[uses[use, 0] + (shift > 0)]
+    return beside >= 0.8 * len(uses) > 1
+
+
+@kernel
 def _closest_use(reading: Reading, uses: np.ndarray, shift: int) -> int:
     """A use in which the token `shift` places on directly follows the one before, if there is one."""
     for use in range(len(uses)):
@@ -147,7 +160,7 @@ def _spelling(reading: Reading, uses: np.ndarray, shift: int, votes: np.ndarray)
 @kernel
 def _grow(reading: Reading, uses: np.ndarray, label: _Label) -> tuple[np.ndarray, int, int]:
     """Extend a term to either side while its uses agree. Returns those that do, and the phrase's extent."""
-    left = right = np.int64(0)
+    left = right = ZERO
     all_uses = len(uses)
     label.used_by[reading.terms[uses[0, 0]]] = label.stamp
     while right - left + 1 < PHRASE_WORDS:
@@ -182,7 +195,7 @@ def _commonest(
     for use in range(len(uses)):
         beside[use] = _term_beside(reading, uses[use, 0], uses[use, 1], shift)
     best, most = NONE, 0.0
-    for first in range(len(uses)):
+    for first in range(min(len(uses), 12)):  # a frequent neighbour is among the first few
         term = beside[first]
         if term in (NONE, best) or label.used_by[term] == label.stamp:
             continue
@@ -192,7 +205,7 @@ def _commonest(
                 support += 1 if reading.adjacent[uses[use, 0] + shift + (shift < 0)] else APART
         needed = max(all_uses / 2, min(all_uses, 2 * APART))
         if label.slots[term] and abs(shift) == 1:
-            needed = min(needed, max(all_uses / 4, 0.7 * label.found[label.slots[term] - 1], 2))
+            needed = min(needed, max(all_uses / 4, 0.6 * label.found[label.slots[term] - 1], 2))
         if support > most and support >= needed:
             best, most = term, support
     return best, most

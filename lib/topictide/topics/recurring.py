@@ -13,28 +13,37 @@ BUSIEST_DAY = 0.25  # greatest share of a recurring topic's documents on one day
 SPAN = 0.5  # least share of the window's time between its first document and its last
 SAMPLE = 15  # documents read of a topic
 TITLED = 0.5  # least share of them with a fixed title
+SERIES = 50  # least documents of a topic that is recurring although it came in a burst
 MIN_PART = 500  # documents that a topic may hold undivided, whatever its share
 
 # A title is the first three words of a line, or fewer before a colon; or the last two, less any date.
 _OPENING = re.compile(r"[^\s:;|：】]*(?: [^\s:;|：】]+){0,2}")
 _TRAILING = "0123456789 .,/-\r"
+_DATE = re.compile(r"\d+[/.-]\d\d?[/.-]\d+")
 _MARKUP = re.compile("[#@]|http")
 
 
 def find_recurring(documents: Rows, times: np.ndarray, texts: pa.Array, keywords: pa.Array) -> np.ndarray:
     """A flag for each topic, given its documents and its keywords as written. `times` is ascending."""
     flags = np.zeros(documents.height, np.bool_)
-    steady = np.flatnonzero(_is_steady(documents, times)) if documents.height else []
-    if not len(steady):
+    if not documents.height:
         return flags
-    documents = documents.take(steady)
+    is_steady = _is_steady(documents, times)
+    read = np.flatnonzero(is_steady | (documents.lengths >= SERIES))
+    documents = documents.take(read)
     counts = np.minimum(documents.lengths, SAMPLE)
-    ends, topic = offsets_of(counts), np.repeat(np.arange(len(steady)), counts)
+    ends, topic = offsets_of(counts), np.repeat(np.arange(len(read)), counts)
     spread = (np.arange(ends[-1]) - ends[topic]) * documents.lengths[topic] // counts[topic]
-    sample = texts.take(documents.columns[documents.offsets[topic] + spread]).to_pylist()
-    topics = zip(ends[:-1].tolist(), ends[1:].tolist(), keywords.take(steady).to_pylist(), strict=True)
-    flags[steady] = [_is_titled(sample[start:end], words) for start, end, words in topics]
+    sampled = texts.take(documents.columns[documents.offsets[topic] + spread]).to_pylist()
+    for at, (number, words) in enumerate(zip(read, keywords.take(read).to_pylist(), strict=True)):
+        sample = sampled[ends[at] : ends[at + 1]]
+        flags[number] = _is_titled(sample, words) if is_steady[number] else _is_dated(sample)
     return flags
+
+
+def _is_dated(texts: list[str]) -> bool:
+    """Whether most texts end with a date of their own, as a series does when its archive is posted at once."""
+    return len({date[0] for text in texts if (date := _DATE.search(text[-12:]))}) >= TITLED * len(texts)
 
 
 def _is_steady(documents: Rows, times: np.ndarray) -> np.ndarray:
@@ -59,7 +68,7 @@ def _is_titled(texts: list[str], keywords: list[str]) -> bool:
     users = defaultdict(list)
     for line, number in lines:
         opening = _OPENING.match(line[:60])[0]  # type: ignore[index]
-        for phrase in {opening, " ".join(line.rstrip(_TRAILING).rsplit(" ", 2)[-2:])}:
+        for phrase in {line, opening, " ".join(line.rstrip(_TRAILING).rsplit(" ", 2)[-2:])}:
             users[phrase].append(number)
     titled = set()
     for phrase, numbers in users.items():

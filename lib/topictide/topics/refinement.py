@@ -9,7 +9,16 @@ from topictide.jit import kernel
 from topictide.topics.join import Pairs
 from topictide.topics.keywords import Items
 from topictide.topics.settings import TopicSettings
-from topictide.topics.sparse import Rows, accumulate, drain, multiply, new_accumulator, strongest, transpose
+from topictide.topics.sparse import (
+    ZERO,
+    Rows,
+    accumulate,
+    drain,
+    multiply,
+    new_accumulator,
+    strongest,
+    transpose,
+)
 
 PROFILE = 60  # keywords of a topic that an item is compared with
 TOPICS_PER_KEYWORD = 10  # the strongest; bounds the cost of an item
@@ -82,10 +91,11 @@ def _best_two(keywords: Rows, index: Rows, own: Rows, homes: Rows, votes: Rows, 
     """Each item's two best topics by fit: its cosine times the topic's prior, plus its neighbours' votes."""
     height = len(keywords.offsets) - 1
     offsets = np.zeros(height + 1, np.int64)
+    homes_each = min(2, index.width)
     topics, fits = np.empty(2 * height, np.int32), np.empty(2 * height, np.float32)
     scores, largest = new_accumulator(index.width), np.zeros(index.width, np.float32)
     for item in range(height):
-        count = np.int64(0)
+        count = ZERO
         for entry in range(keywords.offsets[item], keywords.offsets[item + 1]):
             start, end = index.offsets[keywords.columns[entry]], index.offsets[keywords.columns[entry] + 1]
             count = accumulate(scores, count, index, start, end, keywords.weights[entry])
@@ -101,5 +111,5 @@ def _best_two(keywords: Rows, index: Rows, own: Rows, homes: Rows, votes: Rows, 
         for entry in range(votes.offsets[item], votes.offsets[item + 1]):
             start, end = homes.offsets[votes.columns[entry]], homes.offsets[votes.columns[entry] + 1]
             count = accumulate(scores, count, homes, start, end, votes.weights[entry])
-        offsets[item + 1] = drain(scores, count, np.int64(2), topics, fits, offsets[item])
+        offsets[item + 1] = drain(scores, count, homes_each, topics, fits, offsets[item])
     return Rows(offsets, topics[: offsets[-1]], fits[: offsets[-1]], index.width)

@@ -1,12 +1,14 @@
 """Sparse rows, and the few operations on them that every stage uses."""
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from topictide.jit import kernel
 
 ALL = 2**31 - 1  # as a number of entries to keep; they are then left unsorted
+# Typed constants. Given a plain 0 or 1.0, numba would compile the kernel that is called once more.
+ZERO, ONE = cast(int, np.int64(0)), cast(float, np.float32(1))
 
 
 class Rows(NamedTuple):
@@ -170,7 +172,7 @@ def multiply(left: Rows, right: Rows, keep: int) -> Rows:
     )
     sums = new_accumulator(right.width)
     for row in range(height):
-        count = np.int64(0)  # a plain 0 would compile `accumulate` once more
+        count = ZERO
         for entry in range(left.offsets[row], left.offsets[row + 1]):
             inner = left.columns[entry]
             count = accumulate(
@@ -192,7 +194,7 @@ def strongest(rows: Rows, keep: int) -> Rows:
     offsets, sums = np.zeros_like(rows.offsets), new_accumulator(rows.width)
     columns, weights = np.empty_like(rows.columns), np.empty_like(rows.weights)
     for row in range(len(offsets) - 1):
-        count = accumulate(sums, np.int64(0), rows, rows.offsets[row], rows.offsets[row + 1], np.float32(1))
+        count = accumulate(sums, ZERO, rows, rows.offsets[row], rows.offsets[row + 1], ONE)
         offsets[row + 1] = drain(sums, count, keep, columns, weights, offsets[row])
     return Rows(offsets, columns[: offsets[-1]], weights[: offsets[-1]], rows.width)
 
