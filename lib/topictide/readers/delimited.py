@@ -34,7 +34,7 @@ def read_chunks(span: Span, config: Config) -> Iterator[Chunk]:
             return
         delimiters = "\t" if span.format == "tsv" else _DELIMITERS
         choices = list(product(range(len(head)), delimiters))
-        best = find_header((_row_at(head, *choice)[0] for choice in choices), config)
+        best = find_header((_row_at(head, *choice)[0] for choice in choices), span.uri, config)
         top, delimiter = choices[best]
         header, below = _row_at(head, top, delimiter)
         dialect = {"delimiter": delimiter, "skipinitialspace": f"{delimiter} " in head[top]}

@@ -9,7 +9,8 @@ from topictide.config import Config
 from topictide.readers import limits
 from topictide.readers.calendar import DAY, Fault
 from topictide.readers.chunks import Chunk, Intake, Reject
-from topictide.readers.ids import derive_ids
+from topictide.readers.exports import REDDIT_BODIES, without_removed
+from topictide.readers.ids import derive_ids, without_rounded
 from topictide.readers.kept import kept_columns
 from topictide.readers.layout import Layout, column_of, time_column
 from topictide.readers.names import SHARED_TEXTS, Roles, plain
@@ -58,7 +59,7 @@ def to_documents(chunk: Chunk, layout: Layout, config: Config, now: int) -> Inta
     roles = roles._replace(id=roles.id or "id", labels=roles.labels or "labels")
     columns = {
         "feed": _name_column(table, roles.feed).fill_null(DEFAULT_FEED),
-        "id": _name_column(table, roles.id),
+        "id": without_rounded(_name_column(table, roles.id)),
         "timestamp": _timestamps(table, layout, now, verdicts),
         "text": _texts(table, roles, verdicts),
         "labels": as_labels(column_of(table, roles.labels)),
@@ -91,7 +92,7 @@ def _timestamps(table: pa.Table, layout: Layout, now: int, verdicts: _Verdicts) 
 def _texts(table: pa.Table, roles: Roles, verdicts: _Verdicts) -> pa.Array:
     text = pa.nulls(len(table), pa.string())
     for alternatives in roles.text:
-        present = [_prose(column_of(table, name)) for name in alternatives if name in table.column_names]
+        present = [_prose(table, name) for name in alternatives if name in table.column_names]
         if present:
             part = pc.coalesce(*present) if len(present) > 1 else present[0]
             is_first = text.null_count == len(text)
@@ -105,10 +106,12 @@ def _texts(table: pa.Table, roles: Roles, verdicts: _Verdicts) -> pa.Array:
     return text.fill_null("")
 
 
-def _prose(column: pa.Array) -> pa.Array:
+def _prose(table: pa.Table, name: str) -> pa.Array:
+    column = column_of(table, name)
     if pa.types.is_list(column.type):
         return filled(pc.binary_join(as_labels(column), "\n"))
-    return filled(column.cast(pa.string()) if pa.types.is_binary(column.type) else as_text(column))
+    text = filled(column.cast(pa.string()) if pa.types.is_binary(column.type) else as_text(column))
+    return without_removed(text) if name in REDDIT_BODIES else text
 
 
 def _measures(table: pa.Table, layout: Layout, config: Config, verdicts: _Verdicts) -> dict[str, pa.Array]:

@@ -43,6 +43,8 @@ def detect_format(uri: str, settings: InputSettings) -> Format:
     # Only the look of the text matters here; the reader decodes strictly.
     text = head.decode(settings.encoding, "ignore").lstrip("\ufeff \t\r\n")
     first, *others = (line.rstrip() for line in text.split("\n", 20)[:20])
+    if first.startswith("window.YTD."):  # Twitter's archive
+        return "json"
     opens_document = first == "{" or (bool(_ARRAY.match(first)) and not _is_json(first))
     if suffixes & {"jsonl", "ndjson"}:
         return "json" if opens_document else "jsonl"

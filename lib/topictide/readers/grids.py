@@ -20,16 +20,21 @@ _CELL_BYTES = 8
 Cells = list[str]
 
 
-def find_header(rows: Iterable[Cells], config: Config) -> int:
-    """The first row that names the needed columns. Failing that, the likeliest, for the error to list."""
-    merits = []
+def find_header(rows: Iterable[Cells], source: str, config: Config) -> int:
+    """The first row that names the needed columns. Failing that, the error lists the likeliest row."""
+    headers = []
     for index, cells in enumerate(rows):
         header = Header([cell.strip() for cell in cells], config)
         if header.is_complete():
             return index
-        width = sum(map(bool, header.names))
-        merits.append((width > 1 and (header.has_content() or header.has_time()), width))
-    return merits.index(max(merits))
+        headers.append(header)
+    likeliest = max(headers, key=_merit)
+    likeliest.roles(source)
+    return headers.index(likeliest)
+
+
+def _merit(header: Header) -> tuple[bool, int]:
+    return header.has_content() or header.has_time(), sum(map(bool, header.names))
 
 
 def grid_chunks(

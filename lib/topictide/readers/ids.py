@@ -6,12 +6,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from topictide.readers.schemas import DOCUMENTS
-from topictide.readers.values import as_text, filled
+from topictide.readers.values import as_text, filled, only
 
 _ID_BYTES = 10
 _SEPARATOR = "\x1f"
 # What formats spell differently: 5.0 for 5, and the quotes and spaces in a list.
 _SPELLING = r"""\.0+\b|["' ]|^\[\]$"""
+_ROUNDED = r"^\d(?:[.,]\d+)?[eE]\+\d\d$"
+
+
+def without_rounded(ids: pa.Array) -> pa.Array:
+    """Null for the likes of 1.36752E+18: a spreadsheet has made that of many different ids."""
+    if not pc.any(pc.match_substring(ids, "+")).as_py():
+        return ids
+    return only(ids, pc.invert(pc.match_substring_regex(ids, _ROUNDED)))
 
 
 def derive_ids(documents: pa.Table) -> pa.Array:

@@ -14,7 +14,8 @@ from topictide.readers.records import Path, find_path, record_chunk, split_recor
 from topictide.readers.streams import open_text
 
 # Outside any value, the brackets and commas of arrays only separate one value from the next.
-_SEPARATORS = re.compile(r"[\s,\[\]]*")
+# Twitter's archive assigns its array to a variable.
+_SEPARATORS = re.compile(r"(?:window\.YTD\.[\w.]+ =)?[\s,\[\]]*")
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]|\\.)*+"?|[{}\[\]]')
 _LONGEST_TOKEN = 32  # an error nearer than this to the buffer's end may only mean that more must be read
 

@@ -62,7 +62,9 @@ def read_chunks(span: Span, config: Config) -> Iterator[Chunk]:
             chunk = record_chunk(rows, records, source, rejects, config)
             chunk.records = ".".join(path or ())
             yield chunk
-            if path == () and chunk.table.num_columns < limits.KEPT_COLUMNS:
+            # Arrow could not do what was done to records that are not the lines' own values.
+            as_written = path == () and set(map(id, records)) <= {id(value) for _, value in values}
+            if as_written and chunk.table.num_columns < limits.KEPT_COLUMNS:
                 schema = _learn(schema, records)
 
 

@@ -11,6 +11,7 @@ from topictide.config import Config
 from topictide.errors import TopictideError
 from topictide.readers import limits, time_numbers
 from topictide.readers.calendar import Fault
+from topictide.readers.ids import without_rounded
 from topictide.readers.kept import stored_name
 from topictide.readers.names import Header, Roles, plain
 from topictide.readers.settings import NUMBER_FORMATS, DateOrder
@@ -60,7 +61,11 @@ def choose_layout(sample: pa.Table, source: str, config: Config, records: str = 
         vectors = as_vectors(column_of(sample, roles.vector)[: limits.SAMPLE_ROWS])
         modes = pc.mode(pc.list_value_length(vectors))
         dimensions = modes[0]["mode"].as_py() if len(modes) else None
-    return Layout(roles, rules, dimensions, _notes(roles, sample.column_names, records))
+    notes = _notes(roles, sample.column_names, records)
+    ids = as_text(column_of(sample, roles.id)[: limits.SAMPLE_ROWS])
+    if without_rounded(ids).null_count > ids.null_count:
+        notes.append(f"ids derived from the content where {roles.id} holds a rounded number")
+    return Layout(roles, rules, dimensions, notes)
 
 
 def _choose_roles(sample: pa.Table, source: str, config: Config) -> Roles:

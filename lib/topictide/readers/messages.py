@@ -10,6 +10,7 @@ from topictide.config import Config
 from topictide.readers import limits
 from topictide.readers.chunks import Chunk, Intake, Reject
 from topictide.readers.documents import no_documents, to_documents
+from topictide.readers.exports import with_plain_text
 from topictide.readers.flatten import Flattener, Record
 from topictide.readers.json_values import BadJsonError, parse_json, to_json
 from topictide.readers.kept import concatenate
@@ -28,7 +29,7 @@ def read_messages(values: pa.Array | pa.ChunkedArray, sources: pa.Array, config:
     records: list[Record] = []
     for row, value in _parse(values, config.input.encoding, rejects):
         if type(value) is dict and config.input.records is None and isinstance(roles_of(value), Roles):
-            found = [value]
+            found = [with_plain_text(value)]
         else:
             _, found = split_records([(row, value)], find_path([value], config) or (), rejects)
         for record in found:

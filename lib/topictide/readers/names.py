@@ -11,14 +11,19 @@ from topictide.errors import TopictideError
 # Each list is in order of preference. Case, spaces and punctuation do not count.
 _IDS = "id_str id tweet_id status_id doc_id document_id article_id message_id id.oid uuid guid uri"
 _TIMES = """timestamp created_at record.created_at published_at pub_date published_date publication_date
-    publish_date date_published published web_publication_date datetime date_gmt date created_utc created
-    created_date created_time creation_date date_created create_time posted_at post_date posted sent_at
-    timestamp_ms timestamp_utc event_time time ts created_at.date timestamp.date date.date
-    datum fecha year day month"""
+    publish_date date_published published web_publication_date datetime date_gmt date_unixtime date
+    created_utc created created_date created_time creation_date date_created create_time posted_at
+    post_date posted sent_at timestamp_ms timestamp_utc event_time time ts created_at.date timestamp.date
+    date.date seendate date_de_publication fecha_de_publicación datum fecha дата 发布时间 日時 日期 日付
+    时间 year day month"""
+_DATES = "date datum fecha дата 日期 日付"
+_CLOCKS = "time uhrzeit zeit tijd heure hora время 时间 時刻 時間"
 _TEXTS = "text full_text record.text tweet tweet_text"
-_TITLES = "title headline headline.main title.rendered web_title subject titre titel titulo título"
-_BODIES = """content content.rendered raw_content content_text body body_text selftext message article
-    abstract summary description lead_paragraph snippet comment review review_text post texte texto"""
+_TITLES = """title headline headline.main title.rendered web_title subject titre titel überschrift titulo
+    título titular заголовок 标题 タイトル"""
+_BODIES = """content content.rendered raw_content content_text content_html body body_text selftext message
+    article abstract summary description lead_paragraph snippet comment review review_text post
+    texte contenu texto contenido inhalt текст 内容 正文 本文"""
 _LABELS = "labels label"
 
 # Where a tweet is cut short, one of these has all of it.
@@ -134,14 +139,18 @@ class Header:
         if text := self._usual(_TEXTS):
             return (tuple(dict.fromkeys((*_WHOLE_TWEETS, text, "text", "full_text", *SHARED_TEXTS))),)
         title, body = self._usual(_TITLES), self._usual(_BODIES)
-        return (*([(title,)] if title else []), *([(body, *SHARED_TEXTS)] if body else []))
+        # In a Reddit thread the comments have a `body` and the post has a `selftext`.
+        bodies = tuple(dict.fromkeys((body or "", "selftext", *SHARED_TEXTS)))
+        return (*([(title,)] if title else []), *([bodies] if body else []))
 
     def _usual_time(self) -> tuple[str, ...]:
         time = self._usual(_TIMES)
         if not time:
             return ()
-        finer = {"date": ["time"], "year": ["month", "day"] if self._find("month") else []}
-        return (time, *filter(None, map(self._find, finer.get(plain(time), []))))
+        finer = [self._usual(_CLOCKS)] if plain(time) in _DATES.split() else []
+        if plain(time) == "year" and self._find("month"):
+            finer = [self._find("month"), self._find("day")]
+        return (time, *filter(None, finer))
 
     def _fail(self, problem: str) -> str:
         raise MissingColumnError(f"{problem}. Its columns: {_listed(self.names)}")

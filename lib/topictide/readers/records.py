@@ -7,6 +7,7 @@ import numpy as np
 
 from topictide.config import Config
 from topictide.readers.chunks import Chunk, Reject
+from topictide.readers.exports import with_plain_text
 from topictide.readers.flatten import Flattener, Record
 from topictide.readers.json_values import to_json
 from topictide.readers.names import Header
@@ -15,7 +16,9 @@ Path = tuple[str, ...]
 
 _EVERY_KEY = "*"
 _THREAD_KEYS = ("parent", "replies")  # in a conversation, each holds the same shape again
-_PAGE_KEYS = ("items", "entries", "results", "articles", "posts", "messages", "docs")
+_BY_COLUMN = "whole columns"  # stands for a path where pandas has written a table a column at a time
+_REDDIT_LISTING = ("data", "children", "data")
+_PAGE_KEYS = ("items", "item", "entries", "entry", "results", "articles", "posts", "messages", "docs")
 _ASIDES = ("user", "users", "author", "account", "includes")  # these too have a time and a description
 _DEEPEST_PATH = 6
 _EXAMINED = 100  # objects at one path, and paths at one depth
@@ -26,6 +29,8 @@ def find_path(values: Sequence[Any], config: Config) -> Path | None:
     if config.input.records is not None:
         return tuple(filter(None, config.input.records.split(".")))
     roots = _objects(values)
+    if len(roots) == 1 and _rows_of_columns(roots[0]) and Header(roots[0], config).is_complete():
+        return (_BY_COLUMN,)
     flattener = Flattener(config)
     for test in (Header.is_complete, Header.has_content):
 
@@ -43,9 +48,7 @@ def find_path(values: Sequence[Any], config: Config) -> Path | None:
 
 def _search(roots: list[Record], fits: Callable[[list[Record]], bool]) -> Path | None:
     if fits(roots):
-        # A lone page may have a title and a date of its own.
-        pages = (key for key in _PAGE_KEYS if len(roots) == 1 and isinstance(roots[0].get(key), list))
-        return next(((key,) for key in pages if fits(_objects(roots[0][key]))), ())
+        return _inside_pages(roots, fits)
     level: list[tuple[Path, list[Record]]] = [((), roots)]
     for _ in range(_DEEPEST_PATH):
         deeper = []
@@ -54,10 +57,27 @@ def _search(roots: list[Record], fits: Callable[[list[Record]], bool]) -> Path |
             children = {key: _objects(item.get(key) for item in objects) for key in keys}
             found = [key for key, held in children.items() if fits(held)]
             if found:
-                return (*path, found[0] if len(found) == 1 else _EVERY_KEY)
+                step = found[0] if len(found) == 1 else _EVERY_KEY
+                return (*path, step, *_inside_pages(_objects(children[key] for key in found), fits))
             deeper += [((*path, key), held) for key, held in children.items() if held]
         level = deeper
     return None
+
+
+def _inside_pages(objects: list[Record], fits: Callable[[list[Record]], bool]) -> Path:
+    """A page or a channel may have a title and a date of its own, and is then no record."""
+    keys = (key for key in _PAGE_KEYS if all(isinstance(item.get(key), list) for item in objects))
+    return next(((key,) for key in keys if fits(_objects(item[key] for item in objects))), ())
+
+
+def _rows_of_columns(table: Record) -> list[Record]:
+    """The rows of an object whose values are all columns, as lists or by row name. Otherwise none."""
+    columns = [dict(enumerate(value)) if isinstance(value, list) else value for value in table.values()]
+    if not columns or not all(
+        isinstance(item, dict) and item.keys() == columns[0].keys() for item in columns
+    ):
+        return []
+    return [{name: column[row] for name, column in zip(table, columns, strict=True)} for row in columns[0]]
 
 
 def _objects(values: Iterable[Any]) -> list[Record]:
@@ -77,8 +97,13 @@ def records_at(value: Any, path: Path) -> Iterator[Any]:
             yield from records_at(item, path)
     elif not path:
         yield value
+        replies = value.get("replies") if isinstance(value, dict) else None
+        if isinstance(replies, dict) and replies.get("kind") == "Listing":
+            yield from records_at(replies, _REDDIT_LISTING)
     elif not isinstance(value, dict):
         yield [value]
+    elif path[0] == _BY_COLUMN:
+        yield from _rows_of_columns(value) or [value]
     elif path[0] == _EVERY_KEY:
         yield from records_at([child for child in value.values() if isinstance(child, dict | list)], path[1:])
     elif (child := value.get(path[0])) is None:
@@ -102,7 +127,7 @@ def split_records(
         for item in (value,) if not path and type(value) is dict else records_at(value, path):
             if type(item) is dict:
                 rows.append(row)
-                records.append(item)
+                records.append(with_plain_text(item))
             elif type(item) is list:
                 rejects.append(Reject(row, to_json(item[0]), f"no records: nothing at {'.'.join(path)}"))
             else:

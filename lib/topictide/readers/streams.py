@@ -10,7 +10,10 @@ import pyarrow as pa
 from topictide.errors import TopictideError
 from topictide.store.filesystem import resolve
 
-_COMPRESSIONS = {b"\x1f\x8b": "gzip", b"BZh9": "bz2", b"\x28\xb5\x2f\xfd": "zstd"}
+_COMPRESSIONS = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd"} | {
+    b"BZh%d" % n: "bz2" for n in range(1, 10)
+}
+_UNSUPPORTED = {b"\xfd7zX": "xz", b"7z\xbc\xaf": "7z", b"Rar!": "RAR"}
 
 
 def is_utf8(encoding: str) -> bool:
@@ -22,6 +25,9 @@ def open_bytes(uri: str) -> pa.NativeFile:
     filesystem, path = resolve(uri)
     file = filesystem.open_input_file(path)
     magic = file.read(4)
+    if magic in _UNSUPPORTED:
+        file.close()
+        raise TopictideError(f"{uri} is packed with {_UNSUPPORTED[magic]}; unpack it first")
     file.seek(0)
     compression = next((name for start, name in _COMPRESSIONS.items() if magic.startswith(start)), None)
     return pa.CompressedInputStream(file, compression) if compression else file

@@ -12,20 +12,20 @@ from topictide.readers.calendar import SECOND, Fault, Times, from_fields, locali
 from topictide.readers.settings import DateOrder
 from topictide.readers.values import each_distinct, flags
 
-# English, French, German, Spanish, Portuguese, Italian and Dutch. Three letters or more of a name will do.
+# English, French, German, Spanish, Portuguese, Italian, Dutch and Russian. Three letters of a name will do.
 _MONTHS = (
-    "january janvier januar jänner enero janeiro gennaio januari",
-    "february février fevrier februar febrero fevereiro febbraio februari",
-    "march mars märz mrz marzo março maart mrt",
-    "april avril abril aprile",
-    "may mai mayo maio maggio mei",
-    "june juin juni junio junho giugno",
-    "july juillet juli julio julho luglio",
-    "august août aout agosto augustus",
-    "september septembre septiembre setembro settembre",
-    "october octobre oktober octubre outubro ottobre",
-    "november novembre noviembre novembro",
-    "december décembre decembre dezember diciembre dezembro dicembre",
+    "january janvier januar jänner enero janeiro gennaio januari январь января",
+    "february février fevrier februar febrero fevereiro febbraio februari февраль февраля",
+    "march mars märz mrz marzo março maart mrt марта",
+    "april avril abril aprile апрель апреля",
+    "may mai mayo maio maggio mei май мая",
+    "june juin juni junio junho giugno июнь июня",
+    "july juillet juli julio julho luglio июль июля",
+    "august août aout agosto augustus августа",
+    "september septembre septiembre setembro settembre сентябрь сентября",
+    "october octobre oktober octubre outubro ottobre октябрь октября",
+    "november novembre noviembre novembro ноябрь ноября",
+    "december décembre decembre dezember diciembre dezembro dicembre декабрь декабря",
 )
 # The names that e-mail allows, and others with one meaning. IST and the like have several, so are refused.
 _ZONE_HOURS = {
@@ -47,7 +47,7 @@ _CLOCK = (
     r"(?P<hour>\d\d?)(?:[:.h](?P<minute>\d\d)(?:[:.](?P<second>\d\d)(?:[.,](?P<fraction>\d{1,6})\d*)?)?)?"
     r" ?(?:(?P<half>[ap])\.?m\.?)?"
 )
-_TIME = rf"(?:(?:[t_:]|,? (?:at |à |um |- )?){_CLOCK}(?P<zone>[^\d:.].*)?)?"
+_TIME = rf"(?:(?:[t_:]|,? (?:at |à |um |a las |às |в |- )?){_CLOCK}(?P<zone>[^\d:.].*)?)?"
 _DAY_OR_MONTH_FIRST = (
     rf"{_WEEKDAY}(?P<day>\d\d?)(?:(?P<dash>-)|[/.]) ?(?P<month>\d\d?)[-/.] ?{_ANY_YEAR}{_TIME}"
 )
@@ -60,6 +60,14 @@ _SPELLINGS = (
     rf"{_YEAR}(?P<month>\d\d)(?P<day>\d\d)[t _-](?P<hour>\d\d):?(?P<minute>\d\d):?(?P<second>\d\d)?"
     r"(?:[.,](?P<fraction>\d{1,6})\d*)?(?P<zone>\D.*)?",
     _DAY_OR_MONTH_FIRST,
+)
+_RESPELLINGS = (
+    (r"日 ?(?:[(（].[)）]|星期.)?", "日 "),
+    (r"(\d)[时時点](\d\d)分(\d\d)秒", r"\1:\2:\3"),
+    (r"(\d)[时時点](\d\d)分", r"\1:\2"),
+    (r"(?:上午|午前) ?([\d:]+)", r" \1 am"),
+    (r"(?:下午|午後) ?([\d:]+)", r" \1 pm"),
+    (r"(\d{4}) ?г(?:ода|\.)", r"\1"),
 )
 
 
@@ -106,7 +114,11 @@ def _may_be_year_first(fields: pa.StructArray) -> np.ndarray:
 
 
 def _tidied(text: pa.Array) -> pa.Array:
-    return pc.binary_join(pc.utf8_split_whitespace(pc.utf8_trim_whitespace(pc.utf8_lower(text))), " ")
+    text = pc.utf8_lower(text)
+    if not pc.all(pc.string_is_ascii(text)).as_py():
+        for pattern, replacement in _RESPELLINGS:
+            text = pc.replace_substring_regex(text, pattern, replacement)
+    return pc.binary_join(pc.utf8_split_whitespace(pc.utf8_trim_whitespace(text)), " ")
 
 
 def _read(fields: pa.StructArray, needs_order: bool, order: DateOrder | None, timezone: str) -> Times:

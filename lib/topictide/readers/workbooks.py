@@ -34,7 +34,7 @@ def read_chunks(span: Span, config: Config) -> Iterator[Chunk]:
         return
     rows = ([_cell_text(cell) for cell in row] for row in sheet.iter_rows())
     head = list(islice(rows, HEADER_ROWS))
-    top = find_header(head, config)
+    top = find_header(head, f"{span.uri} (sheet {span.sheet})", config)
     below = enumerate(chain(head[top + 1 :], rows), top + 2)
     yield from grid_chunks(head[top], below, lambda row: f"{span.uri}: sheet {span.sheet}, row {row}")
 
