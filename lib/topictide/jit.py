@@ -1,6 +1,8 @@
 """The decorator that compiles every hot loop, once for a machine."""
 
 import hashlib
+import inspect
+import re
 import sys
 from collections.abc import Callable
 from functools import cache
@@ -15,6 +17,8 @@ from numba.core.compiler_lock import global_compiler_lock
 from topictide.cache import cache_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+_IMPORT = re.compile(r"^from (topictide\.[\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)
 
 
 @overload
@@ -58,14 +62,21 @@ class ByContent(UserProvidedCacheLocator):
 
 @cache
 def _folder(module_name: str) -> Path:
-    """A hash of a module's source and of the modules whose kernels it imports by name."""
-    module = sys.modules[module_name]
-    digest = hashlib.sha256(module.__loader__.get_data(module.__file__) + module_name.encode())  # type: ignore[union-attr]
-    imported = {
-        value.py_func.__module__ for value in vars(module).values() if numba.extending.is_jitted(value)
-    }
-    for name in sorted(imported - {module_name}):
-        digest.update(_folder(name).name.encode())
-    folder = cache_folder("kernels") / digest.hexdigest()[:16]
+    folder = cache_folder("kernels") / _fingerprint(module_name)
     folder.mkdir(exist_ok=True)
     return folder
+
+
+@cache
+def _fingerprint(module_name: str) -> str:
+    """A hash of a module's source and of all that it imports from this package.
+
+    numba looks only at a function's own file, and would keep the old code of an imported kernel or constant.
+    """
+    source = inspect.getsource(sys.modules[module_name])
+    digest = hashlib.sha256(f"{module_name} {source}".encode())
+    for package, names in _IMPORT.findall(source):
+        for name in (package, *(f"{package}.{name}" for name in re.findall(r"\w+", names))):
+            if name in sys.modules:
+                digest.update(_fingerprint(name).encode())
+    return digest.hexdigest()[:16]
