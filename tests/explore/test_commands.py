@@ -143,6 +143,24 @@ def test_the_summary_spreads_over_windows_and_gives_the_shares(example_folder, c
     assert f"Stories of 3 or more: 4; {1 - (60 + 43 + 6 + 3) / 156:.0%} of 156" in printed
 
 
+def test_the_summary_claims_nothing_of_stories_that_were_not_sought(tmp_path, capsys):
+    output = new_output(tmp_path)
+    append(output, "documents", [document("a", day(2020), "river")])
+    add_topic(output, "t", 2020, "river", ["a"])
+    print_summary(tmp_path)
+    assert capsys.readouterr().out.endswith("Topics: 1; 0% of 1 documents are in no topic.\n")
+
+
+def test_a_table_shows_the_opening_of_an_article_without_its_html(tmp_path):
+    output, article = new_output(tmp_path), "<p>Dams &amp; rivers</p>" + " flood" * 1000
+    append(output, "documents", [document("a", day(2020), article)])
+    add_topic(output, "t", 2020, "river", ["a"])
+    printed = run(tmp_path, "documents", "t").stdout
+    assert "Dams & rivers" in printed
+    assert printed.count("flood") < 60
+    assert listed(tmp_path, "documents", "t")[0]["text"] == article
+
+
 def test_the_summary_of_nothing(tmp_path, capsys):
     print_summary(new_output(tmp_path).uri)
     assert capsys.readouterr().out == "No documents yet.\n"

@@ -33,6 +33,12 @@ def test_a_compound_term_answers_to_its_words(tmp_path):
     assert ids(Results(tmp_path).topics("White House")) == ids(Results(tmp_path).topics("houses")) == ["t"]
 
 
+@pytest.mark.parametrize("keyword", [["tariffs", "steel"], 2018])
+def test_a_keyword_that_is_not_text_says_how_to_call(example, keyword):
+    with pytest.raises(TopictideError, match="since=2018"):
+        example.topics(keyword)
+
+
 def test_a_search_of_only_stop_words_says_so(example):
     with pytest.raises(TopictideError, match="stop words"):
         example.topics("the")

@@ -179,6 +179,12 @@ def stories(
 def documents(out: Listing, some_id: str) -> None:
     """List the documents of a topic or story, the most typical first."""
     found = out.results.documents(some_id)[: out.limit]
+    if out.form == "table":
+        import pyarrow as pa
+
+        from topictide.explore.clipping import clipped
+
+        found = found.assign(text=clipped(pa.array(found["text"], pa.string())))
     hint = "Its documents have been forgotten, or a running job has yet to store them."
     out.show(found, {"timestamp": "Time", "text": "Text", "id": "Id"}, hint)
 

@@ -15,6 +15,11 @@ Phrase = list[set[str]]  # for each word, the terms that it may have become
 def normalise(source: Source, keywords: Sequence[str]) -> list[Phrase]:
     from topictide.text.tokenize import search_terms
 
+    if wrong := [keyword for keyword in keywords if not isinstance(keyword, str)]:
+        raise TopictideError(
+            f'keywords are text, each an argument of its own, and times are named, as in topics("tariffs", '
+            f'"trade", since=2018); got {wrong[0]!r:.60}'
+        )
     phrases = [search_terms(keyword, source.output.config.text) for keyword in keywords]
     if not any(phrases):
         raise TopictideError(

@@ -42,10 +42,10 @@ def print_summary(uri: Location) -> None:
         print()
         print_table(source.local(story_tally.examples), headings)
     print()
-    for name, tally, none in (
-        ("Topics", topic_tally, "no topic"),
-        (f"Stories of {SMALLEST_STORY} or more", story_tally, "no such story"),
-    ):
+    halves = [("Topics", topic_tally, "no topic")]
+    if source.output.table("story_documents").count():  # none after --only topics
+        halves.append((f"Stories of {SMALLEST_STORY} or more", story_tally, "no such story"))
+    for name, tally, none in halves:
         left_out = max(0, 1 - tally.covered / documents)
         print(f"{name}: {tally.found:,}; {left_out:.0%} of {documents:,} documents are in {none}.")
 

@@ -7,22 +7,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from topictide.explore import documents
+from topictide.explore.clipping import clipped
 from topictide.explore.report.encoding import milliseconds
 from topictide.explore.source import Source
 from topictide.store.schemas import DOCUMENTS
-from topictide.text.markup import plain
 
 EXAMPLES = 8  # how many of a list's first documents are distinct
 MOST_PER_LIST = 200
-TEXT_LENGTH = 320
 DETAIL_LENGTH = 40
 SHOWN_DETAILS = 3
 _LINK = re.compile(r"https?://\S{1,2000}", re.IGNORECASE)
-# Formatting from a web feed is dropped. Other angle brackets may be what the text is about.
-_FORMATTED = re.compile(r"</(?:p|a|div)>|<br ?/?>|&(?:amp|gt|quot|nbsp|#\d+);")
 
 
 def quotas(sizes: np.ndarray, budget: int) -> np.ndarray:
@@ -70,7 +66,7 @@ class Excerpts:
         found, table = documents.locate(
             self._source, wanted, ["feed", "id", "timestamp", "text", *self._kept]
         )
-        texts = _clipped(table["text"])
+        texts = clipped(table["text"])
         times = milliseconds(self._source.wall_clock(found["timestamp"]))
         keys = list(zip(found["doc_id"], times, strict=True))
         kept = [table[name].to_pylist() for name in self._kept]
@@ -95,12 +91,3 @@ class Excerpts:
             for column, value in zip(self._columns.values(), row, strict=True):
                 column.append(value)
         return self._numbers[key]
-
-
-def _clipped(texts: pa.ChunkedArray) -> list[str]:
-    starts = pc.utf8_slice_codeunits(texts.fill_null(""), 0, 8 * TEXT_LENGTH).to_pylist()
-    starts = [plain(text).strip() if _FORMATTED.search(text) else text for text in starts]
-    return [
-        text if len(text) <= TEXT_LENGTH else re.sub(r"\s\S{0,80}$", "", text[:TEXT_LENGTH]) + "…"
-        for text in starts
-    ]
