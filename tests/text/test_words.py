@@ -16,6 +16,13 @@ from topictide.text.settings import TextSettings
         ('<p class="lead">Salt &amp; pepper</p><p>pri<b>ces</b>&nbsp;rise</p>', "Salt pepper prices rise"),
         ("&lt;p&gt;Caf&eacute; owners&amp;#39; strike&lt;/p&gt;", "Café owners strike"),
         ("<style>p {color: red}</style><script>var x</script><!-- menu -->Budget", "Budget"),
+        ("<![CDATA[Dam bursts]]>", "Dam bursts"),
+        ('<a href="x">@<span>desk</span></a> Dam <a href="x">#<span>bursts</span></a>', "Dam bursts"),
+        (
+            'Dam <span class="invisible">https://</span><span class="ellipsis">a.org/fl</span>'
+            '<span class="invisible">ooding</span>',
+            "Dam",
+        ),
         ("Wages < prices, rents > savings", "Wages prices rents savings"),
         ("Flood🌊waters❤️ rise 👩‍🚒 Brand™", "Flood waters rise Brand"),
         ("ＮＡＳＡ ﬁnds 𝐰𝐚𝐭𝐞𝐫 under\u00adground\u200blakes", "NASA finds water underground lakes"),

@@ -15,7 +15,12 @@ from topictide.text.segmentation import segment
 _HIDDEN = re.compile(
     r"<(script|style)\b[^<>]*>.*?(?:</\1\s*>|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL | re.IGNORECASE
 )
-_INLINE_TAG = re.compile(r"</?(?:b|i|u|em|strong|mark|wbr)>", re.IGNORECASE)
+# Mastodon also cuts handles and links into spans.
+_INLINE_TAG = re.compile(
+    r'</?(?:b|i|u|em|strong|mark|wbr)>|(?<=[@#])<span>|</span><span class="(?:ellipsis|invisible|)">',
+    re.IGNORECASE,
+)
+_CDATA = re.compile(r"<!\[CDATA\[|\]\]>")
 _TAG = re.compile(r"</?[a-zA-Z][\w:-]*+(?:\s[^<>]*+)?/?>|<![^<>]*+>")
 _ENTITY = re.compile(r"&(?:amp;)?(#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][0-9a-zA-Z]{1,31});")
 
@@ -23,7 +28,9 @@ _ENTITY = re.compile(r"&(?:amp;)?(#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][0-9a-z
 def plain(text: str) -> str:
     """Text without HTML tags and entities. Feeds often escape their HTML, or escape it twice."""
     text = _ENTITY.sub(lambda entity: html.unescape(f"&{entity[1]};"), text)
-    return _TAG.sub(" ", _INLINE_TAG.sub("", _HIDDEN.sub(" ", text))) if "<" in text else text
+    if "<" not in text:
+        return text
+    return _TAG.sub(" ", _INLINE_TAG.sub("", _HIDDEN.sub(" ", _CDATA.sub(" ", text))))
 
 
 def spaced(text: str) -> str:
