@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from readers.loading import json_lines, load, utc
+from readers.loading import json_lines, load, post, utc
 from topictide.errors import TopictideError
 
 SECONDS, MOMENT = 1614877567, utc(2021, 3, 4, 17, 6, 7)
@@ -100,6 +100,19 @@ def test_ids_that_a_spreadsheet_rounded_do_not_make_posts_one(write):
     assert first != second
     assert others == ["1e5", "a+b"]
     assert "rounded" in loaded.notes[-1]
+
+
+def test_row_numbers_can_be_declined_as_ids(write, tmp_path):
+    for name in "ab":
+        write(f"{name}.csv", f"id,date,text\n1,2021-03-04,post {name}\n")
+    loaded = load(tmp_path, id_column="")
+    assert len(set(loaded.column("id"))) == 2
+    assert loaded.column("input_id") == ["1", "1"]
+
+
+def test_posts_with_threads_are_not_taken_for_pages(write):
+    rows = [post(number, messages=[post(9)]) for number in (1, 2)]
+    assert load(write("a.jsonl", json_lines(rows))).column("id") == ["1", "2"]
 
 
 def test_a_lone_column_of_text_is_not_taken_for_an_empty_table(write):

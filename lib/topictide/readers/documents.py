@@ -56,7 +56,8 @@ def to_documents(chunk: Chunk, layout: Layout, config: Config, now: int) -> Inta
         return no_documents(chunk)
     verdicts = _Verdicts(len(table))
     # A role's own name counts even if the sample did not have it.
-    roles = roles._replace(id=roles.id or "id", labels=roles.labels or "labels")
+    own_id = "id" if config.input.id_column is None else None
+    roles = roles._replace(id=roles.id or own_id, labels=roles.labels or "labels")
     columns = {
         "feed": _name_column(table, roles.feed).fill_null(DEFAULT_FEED),
         "id": without_rounded(_name_column(table, roles.id)),

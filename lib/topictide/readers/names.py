@@ -117,7 +117,7 @@ class Header:
         elif not (time := self._usual_time()):
             self._fail(f"{source} has no time column, and every document needs a time; give --time-column")
         return Roles(
-            id=optional(given.id_column, "--id-column") or self._usual(_IDS),
+            id=self._usual(_IDS) if given.id_column is None else optional(given.id_column, "--id-column"),
             time=time,
             text=text,
             labels=optional(given.label_column, "--label-column") or self._usual(_LABELS),

@@ -18,7 +18,8 @@ _EVERY_KEY = "*"
 _THREAD_KEYS = ("parent", "replies")  # in a conversation, each holds the same shape again
 _BY_COLUMN = "whole columns"  # stands for a path where pandas has written a table a column at a time
 _REDDIT_LISTING = ("data", "children", "data")
-_PAGE_KEYS = ("items", "item", "entries", "entry", "results", "articles", "posts", "messages", "docs")
+_CHANNEL_KEYS = ("items", "item", "entries", "entry")
+_PAGE_KEYS = (*_CHANNEL_KEYS, "results", "articles", "posts", "messages", "docs")
 _ASIDES = ("user", "users", "author", "account", "includes")  # these too have a time and a description
 _DEEPEST_PATH = 6
 _EXAMINED = 100  # objects at one path, and paths at one depth
@@ -66,7 +67,9 @@ def _search(roots: list[Record], fits: Callable[[list[Record]], bool]) -> Path |
 
 def _inside_pages(objects: list[Record], fits: Callable[[list[Record]], bool]) -> Path:
     """A page or a channel may have a title and a date of its own, and is then no record."""
-    keys = (key for key in _PAGE_KEYS if all(isinstance(item.get(key), list) for item in objects))
+    # Many objects that each hold posts or messages are themselves posts, with their threads.
+    usual = _PAGE_KEYS if len(objects) == 1 else _CHANNEL_KEYS
+    keys = (key for key in usual if all(isinstance(item.get(key), list) for item in objects))
     return next(((key,) for key in keys if fits(_objects(item[key] for item in objects))), ())
 
 

@@ -16,7 +16,7 @@ NUMBER_FORMATS = (*EPOCH_UNITS, "excel")
 
 class InputSettings(Settings, frozen=True):
     # Columns are dotted paths. One that is not given is found by its usual names.
-    id_column: str | None = None
+    id_column: str | None = None  # "" derives the ids from the content
     time_column: str | None = None  # `date+time` or `year+month+day` joins several
     text_columns: tuple[str, ...] = ()  # joined by line breaks
     label_column: str | None = None
