@@ -15,7 +15,7 @@ from topictide.topics.settings import TopicSettings
 from topictide.topics.sparse import ALL, Rows, groups_of, multiply
 
 PROFILE = 32  # keywords kept of a group's summed vector
-DESCRIPTION = 128  # and of a finished topic's, for linking
+DESCRIPTION = 200  # and of a finished topic's, for linking
 PROBE = 10  # a group's strongest keywords, by which its candidates are found
 CANDIDATES, PER_KEYWORD, PER_CANDIDATE = 8, 64, 40  # partners of a group, and groups read to find them
 # Above this many clusters each has many good partners. A few are enough, and the fragments merge later.

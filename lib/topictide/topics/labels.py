@@ -11,6 +11,7 @@ from topictide.topics.keywords import Vocabulary
 from topictide.topics.phrases import NONE, Parts, Reading, find_phrases, respell
 from topictide.topics.sparse import Rows, offsets_of
 
+LOWER_CASE = 3.5  # uses with a capital that one use without outweighs
 FAMILY = 4  # letters that two terms begin with if they say the same: Iran, Iranian
 # What may stand inside a phrase: "Game of Thrones", "coupe du monde", "Valentine's Day".
 _SMALL_WORDS = re.compile(r"(?:['’]s)? (?:[^\W\d_]{1,3}[ '’]){0,2}| & |的|の")
@@ -23,6 +24,10 @@ class Speller:
         self.tokens, self.vocabulary = tokens, vocabulary
         self.preference = _preference(tokens.spellings)
         self.usual = respell(tokens.terms, tokens.words, self.preference, len(tokens.vocabulary))
+
+    def names(self) -> np.ndarray:
+        """For each keyword, whether it is mostly written with a capital."""
+        return self.preference[self.usual[self.vocabulary.terms[:, 0]]] < LOWER_CASE
 
     def write(self, keywords: Rows) -> pa.Array:
         """Each row's keywords, as the window mostly spells them."""
@@ -76,7 +81,7 @@ def _preference(spellings: pa.Array) -> np.ndarray:
         test(spellings).to_numpy(zero_copy_only=False) for test in (pc.utf8_is_lower, pc.utf8_is_upper)
     )
     tag = pc.starts_with(spellings, "#").to_numpy(zero_copy_only=False)
-    return np.where(tag, 0, np.where(lower, 3.5, np.where(upper, 0.5, 1))).astype(np.float32)
+    return np.where(tag, 0, np.where(lower, LOWER_CASE, np.where(upper, 0.5, 1))).astype(np.float32)
 
 
 def _joint(text: str, left: str, right: str, adjacent: bool) -> str:

@@ -42,7 +42,7 @@ def find_recurring(documents: Rows, times: np.ndarray, texts: pa.Array, keywords
 
 
 def _is_dated(texts: list[str]) -> bool:
-    """Whether most texts end with a date of their own, as a series does when its archive is posted at once."""
+    """Whether most texts end with a date of their own, as the archive of a series does."""
     return len({date[0] for text in texts if (date := _DATE.search(text[-12:]))}) >= TITLED * len(texts)
 
 

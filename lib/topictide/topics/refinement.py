@@ -25,9 +25,7 @@ TOPICS_PER_KEYWORD = 10  # the strongest; bounds the cost of an item
 DISCOUNT = 0.4  # of the largest term of a cosine: a single word in common is weak evidence
 VOTE = 0.2  # what the agreement of all an item's neighbours adds to its cosine
 ABSTAINING = 0.02  # weight of a neighbour who votes for nothing, so that faint neighbours decide little
-SIZE_PRIOR = (
-    0.1  # exponent of a topic's size in its fit: a large topic's cosines are lower, and better founded
-)
+SIZE_PRIOR = 0.1  # exponent of a topic's size in its fit: a large one's cosines are lower, but surer
 TRIAL = 0.7  # of `membership`, the fit that is enough before the last pass
 # An item is in a second topic too if that has this much of its best fit, and of `membership`.
 SECOND, SECOND_FIT = 0.75, 2.5
@@ -47,10 +45,8 @@ def refine(members: Rows, items: Items, votes: Rows, settings: TopicSettings, fi
     keywords = items.keywords if settings.weighted else items.keywords.unit()
     profiles = multiply(members, keywords, PROFILE)
     index = strongest(transpose(profiles.unit()), TOPICS_PER_KEYWORD)
-    shares = members.weights / items.masses[members.columns]
-    own = transpose(
-        members.with_weights(cosines_without_self(members.with_weights(shares), profiles, keywords))
-    )
+    shares = members.with_weights(members.weights / items.masses[members.columns])  # its copies stay in
+    own = transpose(members.with_weights(cosines_without_self(shares, profiles, keywords)))
     homes = strongest(transpose(members), 1).binary()
     priors = (members.totals() ** SIZE_PRIOR).astype(np.float32)
     fits = _best_two(keywords, index, own, homes, votes, priors)

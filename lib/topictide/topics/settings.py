@@ -41,8 +41,8 @@ class TopicSettings(Settings, frozen=True):
     recurring_share: Annotated[float, msgspec.Meta(gt=0, le=1)] = 0.1
 
     # Assimilation (section 6)
-    link_similarity: Share = 0.285  # least σ_T of two topics that are each other's best match
-    branch_similarity: Share = 0.3  # least σ_T of any other link, which shows a split or a join
+    link_similarity: Share = 0.295  # least σ_T of two topics that are each other's best match
+    branch_similarity: Share = 0.295  # least σ_T of any other link: a split or a join
     link_rule: Literal["share", "specificity"] = "share"  # what gives a link's kind; the latter is Figure 7
     trend_factor: Annotated[float, msgspec.Meta(gt=1)] = 1.5  # change in share that makes a link up or down
 

@@ -14,6 +14,8 @@ from topictide.topics.settings import TopicSettings
 from topictide.topics.sparse import Rows
 
 VERSION = 1
+FLATTENING = 0.57  # exponent of a profile's weights
+NAME = 0.6  # what a name counts for: people and places turn up in quite different stories
 CURRENT = 30  # documents that hold a word, for it to count in full towards a link
 
 
@@ -47,13 +49,13 @@ class Summary(NamedTuple):
         return cls(pa.ipc.open_stream(topics).read_all(), hashes, counts, total, keywords, profiles)
 
 
-def summarise(table: pa.Table, topics: Topics, shown: Rows, items: Items, settings: TopicSettings) -> Summary:
+def summarise(
+    table: pa.Table, topics: Topics, shown: Rows, items: Items, names: np.ndarray, settings: TopicSettings
+) -> Summary:
     """The paper counts a keyword by the topics that have it; by default it is counted by documents."""
     if settings.weighted:
-        counts, total, profiles = items.vocabulary.documents, items.documents.width, topics.profiles
-        # A link should rest on many words that have some currency, not on one name.
-        currency = np.minimum(counts, CURRENT) ** 0.25
-        profiles = profiles.with_weights(np.sqrt(profiles.weights) * currency[profiles.columns]).unit()
+        counts, total = items.vocabulary.documents, items.documents.width
+        profiles = _for_linking(topics.profiles, counts, names)
         keywords = shown.with_weights(
             _holders(topics.members, shown, items.keywords, items.copies) / counts[shown.columns]
         )
@@ -70,6 +72,13 @@ def summarise(table: pa.Table, topics: Topics, shown: Rows, items: Items, settin
     return Summary(
         table, items.vocabulary.hashes[present], counts[present].astype(np.int32), total, keywords, profiles
     )
+
+
+def _for_linking(profiles: Rows, counts: np.ndarray, names: np.ndarray) -> Rows:
+    """A link should rest on many words that are in common use yet mark few topics, and not on one name."""
+    telling = np.sqrt(np.log1p(profiles.height / np.maximum(profiles.column_counts(), 1)))
+    worth = telling * np.minimum(counts, CURRENT) ** 0.25 * np.where(names, NAME, 1)
+    return profiles.with_weights(profiles.weights**FLATTENING * worth[profiles.columns]).unit()
 
 
 @kernel

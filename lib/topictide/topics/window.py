@@ -110,7 +110,7 @@ def finish(window: Window, prepared: Prepared, pairs: list[Pairs], config: "Conf
     return WindowTopics(
         _cluster_table(window, clusters, prepared, speller),
         pa.table(memberships, schemas.TOPIC_DOCUMENTS),
-        summarise(pa.table(table), topics, keywords, items, settings).to_bytes(),
+        summarise(pa.table(table), topics, keywords, items, speller.names(), settings).to_bytes(),
     )
 
 
