@@ -34,5 +34,6 @@ prepare_environment() {
     install --no-deps --editable "$root"
     "$venv/bin/python" -m compileall -q "$root/lib"
     "$venv/bin/python" -m topictide.spark.java || install --requirement "$root/requirements/java.txt"
+    "$venv/bin/python" -m topictide prepare
     echo "$wanted" >"$stamp"
 }

@@ -14,7 +14,7 @@ from topictide.errors import JobFailedError, StoppedError, TopictideError, is_fr
     commands=[
         *(jobs.demo, jobs.backfill, jobs.stream, jobs.rebuild, jobs.forget),
         *(explore.topics, explore.trend, explore.stories, explore.documents, explore.report),
-        *(evaluate.evaluate, upkeep.status, upkeep.maintain),
+        *(evaluate.evaluate, upkeep.status, upkeep.maintain, upkeep.prepare),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )

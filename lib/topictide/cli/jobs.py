@@ -89,4 +89,4 @@ def _run(out: str, job: Callable[[], object]) -> None:
     click.echo(f"\nDone in {time.perf_counter() - began:.1f} s" + (f": {tally}." if tally else "."))
     for reason, count in rejects_by_reason(Output.open(out)).items():
         click.echo(f"  in rejects: {count:,} × {one_line(reason)}")
-    click.echo(f"Next: topictide topics | stories | report {shlex.quote(out)}")
+    click.echo(f"To explore: topictide report {shlex.quote(out)}")

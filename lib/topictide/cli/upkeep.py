@@ -1,4 +1,4 @@
-"""The commands that look after an output. Neither starts a JVM."""
+"""The commands that look after an output or a machine."""
 
 import json
 from dataclasses import asdict
@@ -39,6 +39,14 @@ def status(out: str, as_json: bool) -> None:
         click.echo(f"{name:<14}{text}")
     for reason, count in found.rejects.items():
         click.echo(f"{'':<14}{count:,} × {one_line(reason)}")
+
+
+@click.command()
+def prepare() -> None:
+    """Fetch and compile ahead of time; later jobs start sooner."""
+    from topictide.spark.prepare import prepare
+
+    prepare()
 
 
 @click.command()

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
+from topictide.cache import cache_folder
 from topictide.errors import TopictideError
 from topictide.spark import stories_job, topics_job
 from topictide.spark.deliveries import Period
@@ -39,6 +40,8 @@ def backfill(
 def update(job: Job, halves: Sequence[str]) -> None:
     """Run the halves side by side: one feed's stories leave all the other cores free."""
     job.store_settings()
+    if not any(cache_folder("kernels").iterdir()):
+        log.info("Compiling the kernels, once for this machine; this takes about a minute")
     stories = in_background(lambda: _timed_stories(job)) if "stories" in halves else None
     try:
         if "topics" in halves:

@@ -59,6 +59,11 @@ def java_home() -> Path:
     return wrapper.parent.parent
 
 
+def can_archive_classes() -> bool:
+    home = installed_java()
+    return home is not None and (home / "lib/server/classes.jsa").exists()
+
+
 def _major_version(home: Path) -> int:
     release = home / "release"
     found = re.search(r'^JAVA_VERSION="(\d+)', release.read_text(), re.M) if release.is_file() else None

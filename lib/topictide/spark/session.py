@@ -1,6 +1,7 @@
 """Starts Spark, on this machine or as the options for spark-submit say."""
 
 import atexit
+import hashlib
 import os
 import shlex
 import sys
@@ -9,6 +10,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from topictide.cache import cache_folder
 from topictide.errors import TopictideError
 from topictide.spark import jars
 from topictide.spark.java import java_home
@@ -20,7 +22,7 @@ if TYPE_CHECKING:
 _HERE = Path(__file__).parent
 
 # The JVM only schedules and moves bytes: its optimising compiler would take a core from the kernels.
-_LOCAL_JAVA_OPTIONS = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:ReservedCodeCacheSize=128m"
+_LOCAL_JAVA_OPTIONS = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:ReservedCodeCacheSize=128m -Xlog:disable"
 
 _FLAG_SETTINGS = {"--master": "spark.master", "--jars": "spark.jars", "--archives": "spark.archives"}
 
@@ -100,6 +102,8 @@ def submit_options(options: list[str], locations: Iterable[str], remote_driver: 
     if is_local(options):
         settings |= _read_settings("spark-local.conf")
         java_options += f" {_LOCAL_JAVA_OPTIONS}"
+        if (archive := class_archive(needed)).exists():
+            java_options += f' "-XX:SharedArchiveFile={archive}"'
         lists = {"spark.driver.extraClassPath": os.pathsep.join(map(str, needed))}
     else:
         from topictide.spark import shipping
@@ -118,6 +122,12 @@ def submit_options(options: list[str], locations: Iterable[str], remote_driver: 
     flags = [part for flag, key in _FLAG_SETTINGS.items() if key in lists for part in (flag, lists.pop(key))]
     # Of two values for one option, spark-submit takes the later.
     return [*_as_options(settings), *options, *_as_options(lists), *flags]
+
+
+def class_archive(class_path: list[Path]) -> Path:
+    """Where `topictide prepare` keeps the JVM's classes ready parsed. Java ignores a stale archive."""
+    key = repr((java_home(), jars.spark_home(), class_path))
+    return cache_folder("classes") / f"{hashlib.sha256(key.encode()).hexdigest()[:16]}.jsa"
 
 
 def hadoop_uri(location: str) -> str:
