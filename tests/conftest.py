@@ -1,8 +1,9 @@
 import subprocess
 
 import pytest
-from benchmarks.jobs.outputs import COMMAND
 from filelock import FileLock
+
+from benchmarks.jobs.outputs import COMMAND
 
 
 @pytest.fixture(scope="session")

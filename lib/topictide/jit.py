@@ -29,12 +29,13 @@ def kernel(function: Any = None, /, **options: Any) -> Any:
     """`numba.njit` with a disk cache that workers share safely."""
     if function is None:
         return lambda function: kernel(function, **options)
-    previous = numba.config.CACHE_LOCATOR_CLASSES
-    numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.ByContent"
+    config: Any = numba.config
+    previous = config.CACHE_LOCATOR_CLASSES
+    config.CACHE_LOCATOR_CLASSES = f"{__name__}.ByContent"
     try:
         dispatcher = numba.njit(cache=True, **{"nogil": True, "error_model": "numpy", **options})(function)
     finally:
-        numba.config.CACHE_LOCATOR_CLASSES = previous
+        config.CACHE_LOCATOR_CLASSES = previous
     compile_alone = dispatcher.compile
     lock = FileLock(f"{_folder(function.__module__)}/{function.__name__}.lock")
 

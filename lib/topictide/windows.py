@@ -77,8 +77,7 @@ class Calendar:
         return Bounds(edges[np.maximum(following - 1, 0)], edges[following])
 
     def _midnight(self, day: np.datetime64) -> int:
-        date = max(day, _EARLIEST).item()
-        return to_microseconds(datetime(date.year, date.month, date.day, tzinfo=self._zone))
+        return to_microseconds(datetime.fromisoformat(str(max(day, _EARLIEST))).replace(tzinfo=self._zone))
 
 
 def _first_day(days: np.ndarray, size: WindowSize, ahead: int) -> np.ndarray:

@@ -3,6 +3,7 @@ import os
 import subprocess
 
 import pytest
+
 from benchmarks.jobs.outputs import COMMAND, contents, rows
 from benchmarks.jobs.planted import planted, write_lines
 

@@ -4,10 +4,10 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from benchmarks.jobs.outputs import contents, rows
-from formats.sample import SETTINGS, STORED, documents
 
 import topictide
+from benchmarks.jobs.outputs import contents, rows
+from formats.sample import SETTINGS, STORED, documents
 from topictide.errors import TopictideError
 from topictide.store.output import FORMAT
 

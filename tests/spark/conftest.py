@@ -1,7 +1,7 @@
 import pytest
-from benchmarks.jobs.planted import write_lines
 
 import topictide
+from benchmarks.jobs.planted import write_lines
 from topictide.errors import JobFailedError
 from topictide.store.table import Table
 

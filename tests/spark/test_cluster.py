@@ -8,11 +8,11 @@ from pathlib import Path
 
 import boto3
 import pytest
-from benchmarks.jobs.outputs import contents
-from benchmarks.jobs.planted import planted, write_lines
 from moto.server import ThreadedMotoServer
 
 import topictide
+from benchmarks.jobs.outputs import contents
+from benchmarks.jobs.planted import planted, write_lines
 from topictide.spark import jars
 from topictide.spark.java import java_home
 from topictide.store.output import Output

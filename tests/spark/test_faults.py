@@ -3,6 +3,7 @@ import signal
 import subprocess
 
 import pytest
+
 from benchmarks.jobs.faults import differing_tables
 from benchmarks.jobs.outputs import count, start, wait_until
 from benchmarks.jobs.planted import planted, write_lines

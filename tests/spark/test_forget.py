@@ -1,10 +1,10 @@
 from datetime import timedelta
 
 import pyarrow.parquet as pq
-from benchmarks.jobs.outputs import contents, rows
-from benchmarks.jobs.planted import START, planted
 
 import topictide
+from benchmarks.jobs.outputs import contents, rows
+from benchmarks.jobs.planted import START, planted
 from topictide.spark.ingest import Tally
 
 TOPIC_TABLES = ("clusters", "topics", "topic_documents", "links")

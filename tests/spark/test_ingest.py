@@ -4,11 +4,11 @@ from datetime import UTC, datetime
 
 import pandas as pd
 import pytest
-from benchmarks.jobs.outputs import contents, rows
-from benchmarks.jobs.planted import planted, write_lines
 from chispa import assert_df_equality
 
 import topictide
+from benchmarks.jobs.outputs import contents, rows
+from benchmarks.jobs.planted import planted, write_lines
 from topictide.errors import TopictideError
 from topictide.spark.ingest import Tally
 from topictide.store.output import Output

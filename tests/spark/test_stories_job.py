@@ -4,10 +4,10 @@ from collections import Counter
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from benchmarks.jobs.outputs import contents, rows
-from benchmarks.jobs.planted import START, planted, write_lines
 
 import topictide
+from benchmarks.jobs.outputs import contents, rows
+from benchmarks.jobs.planted import START, planted, write_lines
 from topictide.errors import TopictideError
 from topictide.store.files import Change
 from topictide.store.output import Output

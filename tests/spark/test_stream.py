@@ -4,11 +4,11 @@ import threading
 from contextlib import contextmanager
 
 import pytest
+
+import topictide
 from benchmarks.jobs.broker import PASSWORD, login, running_broker
 from benchmarks.jobs.outputs import contents, count, rows, wait_until
 from benchmarks.jobs.planted import planted, write_lines
-
-import topictide
 from topictide.errors import BusyError, JobFailedError
 from topictide.spark.ingest import Tally
 from topictide.spark.job import in_background

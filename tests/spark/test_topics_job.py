@@ -2,10 +2,10 @@ from collections import Counter
 from datetime import date, timedelta
 
 import pytest
-from benchmarks.jobs.outputs import contents, rows
-from benchmarks.jobs.planted import START, planted, write_lines
 
 import topictide
+from benchmarks.jobs.outputs import contents, rows
+from benchmarks.jobs.planted import START, planted, write_lines
 from topictide.errors import TopictideError
 
 TABLES = ("clusters", "topics", "topic_documents", "links")

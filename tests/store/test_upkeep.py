@@ -1,11 +1,11 @@
 from datetime import timedelta
 
 import pytest
-from benchmarks.jobs.outputs import contents, rows
-from benchmarks.jobs.planted import START, planted, write_lines
 from deltalake import DeltaTable
 
 import topictide
+from benchmarks.jobs.outputs import contents, rows
+from benchmarks.jobs.planted import START, planted, write_lines
 from topictide.store.output import Output
 from topictide.store.status import status
 
