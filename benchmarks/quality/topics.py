@@ -95,7 +95,7 @@ def run_links(corpora: Path) -> Iterator[Table]:
             {
                 "Method": name,
                 "Links right": figure(links.accuracy),
-                "Links a topic": figure(links.links_per_topic, 2),
+                "Links a topic": figure(links.links_per_topic),
                 "Kendall τ": figure(topics["kendall_tau"], 2),
                 "Clusters: coverage": figure(clusters["coverage"], 2),
                 "Pair precision": figure(clusters["pair_precision"], 2),
