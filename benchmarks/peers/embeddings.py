@@ -19,15 +19,16 @@ def embed(texts: list[str]) -> np.ndarray:
 def _embed(texts: list[str]) -> np.ndarray:
     import onnxruntime
     from huggingface_hub import hf_hub_download
-    from tokenizers import Padding, Tokenizer
+    from tokenizers import Tokenizer
 
-    tokenizer = Tokenizer.from_file(hf_hub_download(MODEL, "tokenizer.json")).compile()
+    tokenizer = Tokenizer.from_file(hf_hub_download(MODEL, "tokenizer.json"))
+    tokenizer.enable_padding()  # to the longest of a batch
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     model = onnxruntime.InferenceSession(hf_hub_download(MODEL, "onnx/model.onnx"), options)
     sums = []
     for start in range(0, len(texts), BATCH):
-        batch = tokenizer.encode_batch(texts[start : start + BATCH], padding=Padding())
+        batch = tokenizer.encode_batch(texts[start : start + BATCH])
         ids, mask = (
             np.array([row.ids for row in batch], np.int64),
             np.array([row.attention_mask for row in batch], np.int64),

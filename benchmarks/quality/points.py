@@ -9,7 +9,7 @@ from benchmarks import ours
 from benchmarks.corpora import kdd_cup
 from benchmarks.peers import cached
 from benchmarks.peers.streams import cluster_points, point_settings
-from benchmarks.quality.table import Table, figure
+from benchmarks.quality.table import Table, figure, figures
 from topictide.config import Changes, amend, load_config
 from topictide.evaluate.generators import PointStream, rbf_stream
 from topictide.evaluate.incidence import Column
@@ -24,6 +24,15 @@ RBF = [
     (60, 2, 0.05, 0.1),
     (60, 5, 0.05, 0),
     (60, 10, 0.1, 0.1),
+]
+# The same with the event frequency. The defaults were chosen without these.
+UNSEEN_RBF = [
+    (20, 2, 0.1, 0.1, 1000),
+    (80, 5, 0.1, 0, 100),
+    (100, 10, 0.05, 0.1, 1000),
+    (80, 2, 0.05, 0, 500),
+    (20, 5, 0.05, 0, 100),
+    (60, 5, 0.1, 0.1, 1000),
 ]
 KDD_EVERY = 25  # river's clusterers would take hours over the whole
 KDD_CLASSES = 23
@@ -44,6 +53,10 @@ def mean_stream_scores(runs: Sequence[tuple[Column, Column]]) -> dict[str, objec
 def run(corpora: Path) -> Iterator[Table]:
     rbf = [(rbf_stream(5000, *shape, event_every=500, seed=seed), shape[0]) for seed, shape in enumerate(RBF)]
     yield f"Mean of {len(rbf)} RBF streams", _compare(rbf)
+    yield (
+        "Other RBF streams: V-measure / F1",
+        [_unseen(seed, *shape) for seed, shape in enumerate(UNSEEN_RBF, 50)],
+    )
     yield (
         f"KDD Cup 99, every {KDD_EVERY}th connection",
         _compare([(kdd_cup(corpora, KDD_EVERY), KDD_CLASSES)]),
@@ -73,3 +86,22 @@ def _tuned(name: str, stream: PointStream, clusters: int) -> np.ndarray:
     settings = point_settings(stream.points, clusters)[name]
     runs = [cached(cluster_points)(name, stream.points, **options) for options in settings]
     return max(runs, key=lambda run: stream_scores(run, stream.labels)["f1"])
+
+
+def _unseen(
+    seed: int, clusters: int, dimensions: int, radius: float, noise: float, event_every: int
+) -> dict[str, object]:
+    stream = rbf_stream(5000, clusters, dimensions, radius, noise, event_every=event_every, seed=seed)
+    row: dict[str, object] = {
+        "Clusters": clusters,
+        "Dimensions": dimensions,
+        "Radius": radius,
+        "Noise": noise,
+    }
+    for name, found in (
+        ("topictide", assign(stream, {})),
+        ("DenStream", _tuned("DenStream", stream, clusters)),
+    ):
+        scores = stream_scores(found, stream.labels)
+        row[name] = figures([scores["v_measure"], scores["f1"]])
+    return row
