@@ -30,9 +30,9 @@ prepare_environment() {
         python="$(find_python)"
         "$python" -m venv "$venv"
     fi
-    install --no-deps --requirement "$pins"
+    install --no-deps --no-compile --requirement "$pins"
     install --no-deps --editable "$root"
-    "$venv/bin/python" -m compileall -q "$root/lib"
+    "$venv/bin/python" -m compileall -qq -j0 -x '/tests/' "$root/lib" "$venv/lib" || true  # faster than pip's
     "$venv/bin/python" -m topictide.spark.java || install --requirement "$root/requirements/java.txt"
     "$venv/bin/python" -m topictide prepare
     echo "$wanted" >"$stamp"

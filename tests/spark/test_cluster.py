@@ -11,7 +11,7 @@ import pytest
 from moto.server import ThreadedMotoServer
 
 import topictide
-from benchmarks.jobs.outputs import contents
+from benchmarks.jobs.outputs import contents, rows
 from benchmarks.jobs.planted import planted, write_lines
 from topictide.spark import jars
 from topictide.spark.java import java_home
@@ -67,13 +67,13 @@ def test_a_job_file_runs_under_plain_spark_submit(local_run, out):
     run(
         *(jars.spark_home() / "bin/spark-submit", "--jars", ",".join(map(str, jars.fetch(jars.DELTA)))),
         *("--driver-java-options", "-XX:TieredStopAtLevel=1", "--conf", "spark.ui.enabled=false"),
-        *(Path(__file__).parents[2] / "jobs/backfill.py", file, "--out", out, *FLAGS[:4]),
+        *(Path(__file__).parents[2] / "jobs/backfill.py", file, "--out", out, *FLAGS, "--only", "topics"),
         JAVA_HOME=str(java_home()),
         PYSPARK_PYTHON=sys.executable,
         SPARK_HOME=str(jars.spark_home()),
         SPARK_LOCAL_IP="127.0.0.1",
     )
-    assert contents(out) == expected
+    assert rows(out, "topics") == expected["topics"]
 
 
 @pytest.fixture

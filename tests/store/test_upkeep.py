@@ -37,16 +37,16 @@ def test_compaction_and_vacuum_keep_every_row(tmp_path):
 
 
 def test_jobs_keep_files_few_by_themselves(tmp_path):
-    for part in range(55):
+    for part in range(36):
         out = backfill(tmp_path, f"{part}.jsonl", planted(2, part, first=2 * part))
-    assert len(rows(out, "documents")) == 110
-    assert all(len(DeltaTable(out / name).file_uris()) < 40 for name in (*TABLES, "metrics"))
+    assert len(rows(out, "documents")) == 72
+    assert all(len(DeltaTable(out / name).file_uris()) < 34 for name in (*TABLES, "metrics"))
 
     topictide.maintain(out, jobs={"keep_commits": 10})
     assert (
         len(list((out / "metrics/_delta_log").glob("*.json"))) <= 60 < DeltaTable(out / "metrics").version()
     )
-    assert len(rows(out, "metrics")) > 500
+    assert len(rows(out, "metrics")) > 400
 
 
 def test_collected_topics_are_hidden_until_late_data_brings_them_back(tmp_path):

@@ -67,7 +67,9 @@ def widen(stored: pa.Schema, incoming: Iterable[pa.Schema]) -> pa.Schema:
             if len(fields) >= limits.STORED_COLUMNS:
                 continue
             fields[key] = pa.field(max(field.name for field in variants), _common_type(kinds))
-        if key not in _RESERVED and fields[key].type != pa.string() and kinds != {fields[key].type}:
+        # Not compared as sets: equal list types hash apart when Delta has renamed their item.
+        differs = any(kind != fields[key].type for kind in kinds)
+        if differs and key not in _RESERVED and fields[key].type != pa.string():
             fields.setdefault(key + _COMPANION, pa.field(fields[key].name + _COMPANION, pa.string()))
     return pa.schema(fields.values(), stored.metadata)
 

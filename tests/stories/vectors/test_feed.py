@@ -5,11 +5,12 @@ from itertools import pairwise
 import numpy as np
 import pyarrow as pa
 import pytest
-from sklearn.metrics import adjusted_rand_score
+from sklearn.metrics import adjusted_rand_score, v_measure_score
 
 from topictide.columns import TIMESTAMP
 from topictide.config import load_config
 from topictide.errors import TopictideError
+from topictide.evaluate.generators import rbf_stream
 from topictide.evaluate.scores import final_stories
 from topictide.stories import feed
 from topictide.stories.vectors import columns
@@ -189,3 +190,9 @@ def test_a_column_of_numbers_has_one_dimension_and_others_are_refused():
     assert columns.prepare(pa.nulls(2)).to_pylist() == [None, None]
     with pytest.raises(TopictideError, match="lists of numbers"):
         columns.prepare(pa.array([{"x": 1}]))
+
+
+def test_many_clusters_that_fill_the_space_evenly_are_not_taken_for_one():
+    stream = rbf_stream(5000, 80, 5, 0.1, 0, event_every=100, seed=51)
+    final, _, _ = run(stream.points)
+    assert v_measure_score(stream.labels, final) > 0.8

@@ -137,7 +137,9 @@ def observe(survey: Survey, vector: np.ndarray, rules: Rules) -> Any:
         if seen >= RECENT // 2:  # earlier, most vectors have no story to be near
             initial = max(initial, _quantile(survey.nearest[: min(seen, RECENT)], 0.25))
         if seen >= RECENT:
-            initial = max(initial, _knee_scale(survey.pairs))
+            knee = _knee_scale(survey.pairs)
+            if knee <= far / 2.0:  # a wider one is the edge of evenly filled data, not of a cluster
+                initial = max(initial, knee)
             for at in range(BINS):
                 survey.pairs[at] *= 0.97 if survey.pairs[at] > 1e-3 else 0.0
         scales.initial = rules.initial_scale if rules.initial_scale else initial
