@@ -42,7 +42,11 @@ def update(job: Job, halves: Sequence[str]) -> None:
     job.store_settings()
     if not any(cache_folder("kernels").iterdir()):
         log.info("Compiling the kernels, once for this machine; this takes about a minute")
-    stories = in_background(lambda: _timed_stories(job)) if "stories" in halves else None
+    stories = None
+    if "stories" in halves:
+        job.making_stories.set()
+        stories = in_background(lambda: _timed_stories(job))
+        stories.add_done_callback(lambda _: job.making_stories.clear())
     try:
         if "topics" in halves:
             with job.stopwatch.step("topics"), Lock(job.output, "results").held():

@@ -67,6 +67,7 @@ class Job:
                 phrases, self.config.text
             )  # so that a bad query is refused before anything is stored
         self.stopping = threading.Event()
+        self.making_stories = threading.Event()
         self.stopwatch = Stopwatch()
         self._locations = [output.uri, *sources]
         self._session, self._context = spark, spark.sparkContext if spark else None

@@ -143,6 +143,7 @@ def _run_until_stopped(job: Job, loops: Sequence[Callable[[], None]]) -> None:
 
 def _keep_stories(job: Job) -> None:
     """Run the query, but stand aside while `forget` needs the stories."""
+    job.making_stories.set()
     lock, pause = Lock(job.output, "stories"), Lock(job.output, "pause")
     while not job.stopping.wait(job.config.jobs.poll_seconds):
         if pause.is_taken() or not job.output.table("documents").mark("arrival") or not lock.acquire():

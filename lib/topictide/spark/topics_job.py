@@ -16,6 +16,7 @@ from topictide.store.schemas import TOPIC_TABLES
 log = logging.getLogger(__name__)
 
 _TASK_DOCUMENTS = 30_000
+_FEW_CORES = 4
 _WINDOW_OVERHEAD = 50  # what a window costs by itself, in documents
 _LINKING_SPEEDUP = 10  # linking a window is about this much quicker than clustering it
 
@@ -71,7 +72,11 @@ def _discover(job: Job, work: WindowTasks, documents: Snapshot, sizes: dict[Key,
     large = [key for key, size in sizes.items() if size > job.config.jobs.split_window_above]
     ordinary = {key: size + _WINDOW_OVERHEAD for key, size in sizes.items() if key not in large}
     items = [(covering(documents, keys), keys) for keys in _shares(ordinary, _TASK_DOCUMENTS)]
-    found = job.tasks(items, sum(ordinary.values())).map(work.discover).collect()
+    found, total = [], sum(ordinary.values())
+    while items:
+        width = len(items) if job.is_small(total) else _tasks_at_once(job, len(items))
+        found += job.tasks(items[:width], total).map(work.discover).collect()
+        items = items[width:]
     for key in large:
         shares = max(job.context.defaultParallelism, 2)
         window = job.tasks([(covering(documents, [key]), [key])], sizes[key])
@@ -80,6 +85,12 @@ def _discover(job: Job, work: WindowTasks, documents: Snapshot, sizes: dict[Key,
         )
         found += matched.grouped(1).map(work.finish).collect()
     return found
+
+
+def _tasks_at_once(job: Job, waiting: int) -> int:
+    """The stories are the longer half and cannot be spread, so where cores are few one is left to them."""
+    cores = job.context.defaultParallelism
+    return cores - 1 if job.making_stories.is_set() and 1 < cores <= _FEW_CORES else waiting
 
 
 def _assimilate(job: Job, work: WindowTasks, windows: Snapshot, sizes: dict[Key, int]) -> list[Written]:
