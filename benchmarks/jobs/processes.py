@@ -57,6 +57,6 @@ def quickest(*command: object) -> float:
     times = []
     for _ in range(3):
         began = time.perf_counter()
-        subprocess.run(list(map(str, command)), check=True, stdout=subprocess.DEVNULL)
+        subprocess.run(list(map(str, command)), check=True, capture_output=True)
         times.append(time.perf_counter() - began)
     return min(times)

@@ -59,7 +59,7 @@ class JobSettings(Settings, frozen=True):
 
     poll_seconds: Positive = 0.1  # between looks at a stream's source
     refresh_seconds: Positive = 60  # between computations of the open window
-    batch_documents: Count = 200_000  # the most in one micro-batch
+    batch_documents: Count = 100_000  # the most in one micro-batch
     split_window_above: Count = 200_000  # documents; the matching of a larger window is shared among tasks
     driver_documents: Annotated[int, msgspec.Meta(ge=0)] = 20_000  # less work is not worth a Spark task
     feed_partitions: Count | None = None  # of the story state, fixed at its first batch

@@ -22,7 +22,11 @@ if TYPE_CHECKING:
 _HERE = Path(__file__).parent
 
 # The JVM only schedules and moves bytes: its optimising compiler would take a core from the kernels.
-_LOCAL_JAVA_OPTIONS = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:ReservedCodeCacheSize=128m -Xlog:disable"
+# It holds little for long, so its heap is kept close to that.
+_LOCAL_JAVA_OPTIONS = (
+    "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=128m -Xlog:disable "
+    "-XX:+UseSerialGC -Xms256m -Xmn96m -XX:MinHeapFreeRatio=20 -XX:MaxHeapFreeRatio=40"
+)
 
 _FLAG_SETTINGS = {"--master": "spark.master", "--jars": "spark.jars", "--archives": "spark.archives"}
 
